@@ -1,0 +1,58 @@
+"""How much memory each world has."""
+
+import math
+from dataclasses import dataclass
+
+from simcraft_sim.compiled.hashing import slots_for
+from simcraft_sim.compiled.records import Table
+from simcraft_sim.minecraft.cells import CHUNK_CELLS, CHUNK_SHIFT, LINE
+from simcraft_sim.minecraft.state import World
+from simcraft_sim.mission.level import ITEM
+
+
+@dataclass(frozen=True)
+class Capacity:
+    """A world that fills one of these buffers raises `WorldFaultError`; it never plays on by other rules."""
+
+    corner: tuple[int, int, int] = (0, 0, 0)
+    sides: tuple[int, int, int] = (0, 0, 0)
+    """The dense window: a box, in x, y and z, whose blocks are the fastest to reach."""
+    chunks: int = 32
+    """Chunks of 8x8x8 blocks outside the window that may differ from the mission's drawing."""
+    updates: int = 1024
+    """Cells that may be on fire at once."""
+    disturbed: int = 64
+    """Broken blocks whose neighbours are yet to be told."""
+    items: int = 64
+    touched: int = 1024
+    """Payments of `oncePerBlock` rewards in an episode."""
+
+    def worlds(self, count: int) -> Table:
+        lines = math.ceil(math.prod(self.sides) / LINE)
+        return Table(
+            World,
+            count,
+            dirty=math.ceil(lines / 64),
+            window=lines * LINE,
+            updates=self.updates,
+            disturbed=self.disturbed,
+            chunk_keys=slots_for(self.chunks),
+            chunk_starts=slots_for(self.chunks),
+            chunks=self.chunks * CHUNK_CELLS,
+            items=self.items,
+        )
+
+
+def chunks_drawn(levels: Table) -> int:
+    """The most chunks that any of these levels draws in."""
+    most = 0
+    for level in map(levels.__getitem__, range(len(levels))):
+        chunks: set[tuple[int, int, int]] = set()
+        for *corners, _, shape in level["draws"][: level["count"]].tolist():
+            x0, y0, z0, x1, y1, z1 = (coordinate >> CHUNK_SHIFT for coordinate in corners)
+            if shape != ITEM:
+                chunks.update(
+                    (x, y, z) for x in range(x0, x1 + 1) for y in range(y0, y1 + 1) for z in range(z0, z1 + 1)
+                )
+        most = max(most, len(chunks))
+    return most

@@ -1,0 +1,1 @@
+"""What lets one set of rules run on CPU threads and on CUDA."""

@@ -1,0 +1,84 @@
+"""Kernels on CPU threads: serial loops over slices of worlds, without the interpreter lock.
+
+Numba's own parallel loops would need OpenMP, which does not survive a fork.
+"""
+
+import functools
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from simcraft_sim.compiled import records
+from simcraft_sim.compiled.kernels import OPTIONS, Kernel, Launch, named_for_cache
+from simcraft_sim.compiled.pipeline import KernelCompiler
+from simcraft_sim.errors import InputError
+
+# A slice is small enough to stay in the cache from one kernel to the next, and large enough to pay for a thread.
+SLICE = 1024
+
+
+class Cpu:
+    """The host's memory and processors. By default, as many threads as this process has cores."""
+
+    eager = True
+    headers = staticmethod(records.headers)
+
+    def __init__(self, threads: int | None = None) -> None:
+        if threads is not None and threads < 1:
+            raise InputError(f"threads must be 1 or more, not {threads}")
+        self.threads: int = threads or numba.config.NUMBA_NUM_THREADS
+
+    def put(self, array: NDArray[Any]) -> NDArray[Any]:
+        return array
+
+    def get(self, array: NDArray[Any]) -> NDArray[Any]:
+        return array
+
+    def write(self, target: NDArray[Any], array: NDArray[Any]) -> None:
+        target[...] = array
+
+    def bind(self, kernel: Kernel, *arrays: NDArray[Any]) -> Launch:
+        # Records are typed as strided whatever the batch, so that one compile serves every size.
+        kinds = [numba.typeof(array).copy(layout="A" if array.dtype.names else "C") for array in arrays]
+        entry_point = _loop(kernel).compile((numba.types.Tuple(kinds), numba.intp, numba.intp))
+        return functools.partial(entry_point, arrays)
+
+    def spread(self, work: Callable[[int, int], object], worlds: int) -> None:
+        if worlds <= SLICE:
+            work(0, worlds)
+            return
+        starts = iter(range(0, worlds, SLICE))
+
+        def drain() -> None:
+            for start in starts:
+                work(start, min(start + SLICE, worlds))
+
+        helpers = [_pool(os.getpid()).submit(drain) for _ in range(min(self.threads - 1, (worlds - 1) // SLICE))]
+        try:
+            drain()
+        finally:
+            wait(helpers)
+        for helper in helpers:
+            helper.result()
+
+
+@functools.cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One pool for each process, because a forked child inherits none of the threads."""
+    return ThreadPoolExecutor(os.cpu_count(), "simcraft")
+
+
+@functools.cache
+def _loop(kernel: Kernel) -> Any:
+    def loop(arrays: Any, start: int, stop: int) -> bool:
+        raised = False
+        for index in range(start, stop):
+            raised |= kernel(np.uintp(index), *arrays)
+        return raised
+
+    return numba.njit(cache=True, nogil=True, pipeline_class=KernelCompiler, **OPTIONS)(named_for_cache(loop, kernel))

@@ -1,0 +1,94 @@
+"""Rules, the kernels made of them, and what a device must do to run those."""
+
+import functools
+import hashlib
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+import numba
+import numpy as np
+from numba.extending import overload
+from numpy.typing import NDArray
+
+from simcraft_sim.compiled.pipeline import RareRuleCompiler, RuleCompiler
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Rules allocate nothing and never divide by zero, so they need neither reference counts nor checks.
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "forceinline": False}
+
+Kernel = Callable[..., bool]
+"""A rule for one world: it takes the world's index and then whole arrays, and says whether the host must look."""
+
+Launch = Callable[[int, int], bool]
+"""Runs a kernel on the worlds from a start to a stop, and says whether it may have returned true for any."""
+
+
+def rule(function: F) -> F:
+    """Make a function callable from kernels, on every device."""
+    return _register(function, RuleCompiler)
+
+
+def inline_rule(function: F) -> F:
+    """A rule that is copied into its callers, for hot paths where the call would cost more than the work."""
+    return _register(function, RuleCompiler, forceinline=True)
+
+
+def rare_rule(function: F) -> F:
+    """A rule that is kept out of its callers, so that their usual path stays short."""
+    return _register(function, RareRuleCompiler)
+
+
+def _register(function: F, compiler: type, **options: bool) -> F:
+    def implementation(*arguments: Any) -> F:
+        return function
+
+    # Numba takes the most specific target, so CUDA gets the first and the CPU the second.
+    overload(function, OPTIONS | options, strict=False, target="generic")(implementation)
+    overload(function, OPTIONS | options | {"pipeline_class": compiler}, strict=False, target="cpu")(implementation)
+    return function
+
+
+class Device(Protocol):
+    """Memory, and a way to run kernels on it."""
+
+    eager: bool
+    """Whether a launch has finished when it returns."""
+
+    def put(self, array: NDArray[Any]) -> Any:
+        """The array in this device's memory."""
+
+    def get(self, array: Any) -> NDArray[Any]:
+        """The array in the host's memory, after all launches have finished."""
+
+    def write(self, target: Any, array: NDArray[Any]) -> None:
+        """Overwrite an array on this device."""
+
+    def headers(self, memory: Any, dtype: np.dtype[np.void]) -> Any:
+        """The start of each row of bytes, seen as a record."""
+
+    def bind(self, kernel: Kernel, *arrays: Any) -> Launch:
+        """Compile the kernel for these arrays, or load it from the disk cache."""
+
+    def spread(self, work: Callable[[int, int], object], worlds: int) -> None:
+        """Call `work` on ranges that cover the worlds, at the same time where that is faster."""
+
+
+def named_for_cache(launcher: F, kernel: Kernel) -> F:
+    """Name a launcher after its kernel and every source that could be compiled into it.
+
+    Numba names a cache file after the function, and notices edits only in that function's own file.
+    """
+    parts = [kernel, *filter(inspect.isfunction, inspect.getclosurevars(kernel).nonlocals.values())]
+    folders = sorted({Path(__file__).parents[1], *(Path(inspect.getfile(part)).parent for part in parts)})
+    key = [numba.config.BOUNDSCHECK, *(part.__qualname__ for part in parts), *map(_sources_digest, folders)]
+    name = f"{launcher.__name__}_{kernel.__name__}_{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}"
+    launcher.__name__ = launcher.__qualname__ = name
+    return launcher
+
+
+@functools.cache
+def _sources_digest(folder: Path) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.rglob("*.py")))).hexdigest()

@@ -1,0 +1,164 @@
+"""The simulator's two kernels: starting a mission, and running its ticks."""
+
+import numpy as np
+
+from simcraft_sim.backend import RUNNING, Commands, Senses
+from simcraft_sim.compiled.chance import GAME_STREAM, LAG_STREAM, split
+from simcraft_sim.compiled.kernels import inline_rule
+from simcraft_sim.compiled.records import Array, items
+from simcraft_sim.malmo.commands import next_command_due, run_commands, send
+from simcraft_sim.malmo.continuous import press_keys, release_controls, turn_head
+from simcraft_sim.malmo.drawing import draw_level, start_of
+from simcraft_sim.malmo.endings import check_ending, forget_endings
+from simcraft_sim.malmo.observations import report
+from simcraft_sim.malmo.state import Agent, Handlers
+from simcraft_sim.malmo.timing import plan_step, shown_at
+from simcraft_sim.malmo.touching import check_touches, forget_touches
+from simcraft_sim.minecraft.cells import restore
+from simcraft_sim.minecraft.fire import update_next_fire
+from simcraft_sim.minecraft.health import quiet_ticks, revive, upkeep
+from simcraft_sim.minecraft.items import add_item
+from simcraft_sim.minecraft.movement import move_player, place_player
+from simcraft_sim.minecraft.placing import schedule_fire
+from simcraft_sim.minecraft.state import Player, Terrain, World
+from simcraft_sim.minecraft.updates import next_due
+from simcraft_sim.mission.level import Level
+
+
+@inline_rule
+def tick(world: World, terrain: Terrain, player: Player, handlers: Handlers, agent: Agent, until: int) -> None:
+    """Run the next tick on which anything but a distant block changes, or else tick `until`."""
+    start = world.tick
+    busy = agent.steering or agent.cooling or player.stirred or not player.resting
+    until = start + 1 if busy else min(until, start + 1 + max(quiet_ticks(player), 0))
+    world.tick += 1
+
+    if agent.steering:
+        turn_head(player, handlers, agent, world.tick + 0)
+        press_keys(player, agent)
+    if not player.resting:
+        move_player(world, terrain, player)
+
+    while next_due(world) <= until:
+        world.tick = max(world.tick, next_due(world))
+        update_next_fire(world, terrain)
+        if player.stirred:
+            until = world.tick
+    world.tick = until
+    skipped = until - start - 1
+
+    upkeep(world, terrain, player, skipped)
+
+    agent.reward += float(np.float64(agent.touch_reward)) * skipped
+    if player.stirred or agent.cooling:
+        check_touches(world, terrain, player, handlers, agent, True)
+    else:
+        agent.reward += agent.touch_reward
+    check_ending(world, player, handlers, agent)
+    player.stirred = False
+
+
+@inline_rule
+def step(
+    index: int,
+    worlds: Array[World],
+    terrains: Array[Terrain],
+    agents: Array[Agent],
+    handler_table: Array[Handlers],
+    all_senses: Array[Senses],
+    faults: Array[int],
+    all_commands: Array[Commands],
+    chosen: Array[bool],
+) -> bool:
+    if not chosen[index]:
+        return False
+    world, terrain, agent, handlers, senses = (
+        worlds[index],
+        terrains[0],
+        agents[index],
+        handler_table[0],
+        all_senses[index],
+    )
+    player, start = world.player, world.tick
+
+    due, end = plan_step(handlers.pace, agent, start + 0)
+    if agent.ending == RUNNING and send(world, agent, all_commands[index], due) & handlers.discrete_verbs:
+        while shown_at(handlers.pace, agent, end) <= due:
+            end += 1
+    end = min(end, handlers.time_limit)
+    shown = shown_at(handlers.pace, agent, min(end, handlers.time_limit - 1))
+
+    agent.reward = 0.0
+    while agent.ending == RUNNING:
+        if world.tick == shown:
+            report(world, terrain, player, handlers, agent, senses)
+        if world.tick == end:
+            break
+        if next_command_due(agent) <= world.tick:
+            run_commands(world, terrain, player, handlers, agent)
+        tick(
+            world, terrain, player, handlers, agent, min(shown if shown > world.tick else end, next_command_due(agent))
+        )
+    return _finish(index, world, agent, senses, faults, world.tick - start)
+
+
+@inline_rule
+def reset(
+    index: int,
+    worlds: Array[World],
+    terrains: Array[Terrain],
+    agents: Array[Agent],
+    handler_table: Array[Handlers],
+    all_senses: Array[Senses],
+    faults: Array[int],
+    levels: Array[Level],
+    choices: Array[int],
+    seeds: Array[np.uint64],
+) -> bool:
+    if choices[index] < 0:
+        return False
+    world, terrain, agent, handlers, senses = (
+        worlds[index],
+        terrains[0],
+        agents[index],
+        handler_table[0],
+        all_senses[index],
+    )
+    player, level = world.player, levels[choices[index]]
+
+    _clear_world(world, terrain, seeds[index])
+    draw_level(world, terrain, level)
+    x, y, z = start_of(world, terrain, level)
+    place_player(world, terrain, player, x, y, z)
+    player.yaw, player.pitch = level.yaw, level.pitch
+    revive(player)
+
+    agent.lag_key, agent.reward = split(seeds[index], LAG_STREAM), 0.0
+    agent.waiting_count, agent.seen_changes = 0, -1
+    release_controls(agent)
+    forget_touches(agent)
+    forget_endings(agent)
+    report(world, terrain, player, handlers, agent, senses)
+    return _finish(index, world, agent, senses, faults, 0)
+
+
+@inline_rule
+def _clear_world(world: World, terrain: Terrain, seed: np.uint64) -> None:
+    restore(world, terrain)
+    world.chance.state = split(seed, GAME_STREAM)
+    world.tick = world.fault = world.changes = world.update_order = world.update_count = world.item_count = 0
+    world.fuel_low, world.fuel_high, world.precarious = terrain.fuel_low, terrain.fuel_high, terrain.precarious
+    fires, lying = items(terrain.fires), items(terrain.items)
+    for index in range(len(fires)):
+        schedule_fire(world, fires[index])
+    for index in range(len(lying)):
+        add_item(world, lying[index].place, lying[index].kind + 0)
+
+
+@inline_rule
+def _finish(index: int, world: World, agent: Agent, senses: Senses, faults: Array[int], ticks: int) -> bool:
+    senses.reward, senses.ticks, senses.ending = agent.reward, ticks, agent.ending
+    senses.descriptions = agent.descriptions if agent.ending else np.uint64(0)
+    if world.fault:
+        faults[index] = world.fault  # kept apart, so that a reset cannot hide it from the host
+    return world.fault != 0

@@ -1,0 +1,39 @@
+"""The errors that users see."""
+
+from enum import IntEnum
+
+
+class InputError(ValueError):
+    """Something the caller gave cannot be used. The message names the cause and the fix."""
+
+
+class MissionError(InputError):
+    """A mission is malformed, or asks for something that is not simulated."""
+
+
+class Fault(IntEnum):
+    """What compiled code leaves in a world in place of raising. Zero is no fault."""
+
+    CHUNKS_FULL = 1
+    UPDATES_FULL = 2
+    DISTURBED_FULL = 3
+    ITEMS_FULL = 4
+    TOUCHED_FULL = 5
+    UNSIMULATED_COMMAND = 6
+    BAD_COMMAND = 7
+
+
+class WorldFaultError(RuntimeError):
+    """A world cannot go on as the game would."""
+
+    def __init__(self, world: int, fault: Fault) -> None:
+        super().__init__(world, fault)
+        self.world, self.fault = world, fault
+
+    def __str__(self) -> str:
+        if self.fault is Fault.UNSIMULATED_COMMAND:
+            return f"world {self.world} was sent `attack`, `use` or `jumpuse`, which are not simulated"
+        if self.fault is Fault.BAD_COMMAND:
+            return f"world {self.world} was sent an unknown verb, or an argument that is not a number"
+        buffer = self.fault.name.removesuffix("_FULL").lower()
+        return f"world {self.world} has filled its `{buffer}` buffer; raise Capacity.{buffer}"

@@ -1,0 +1,1 @@
+"""Malmo's handlers: commands, observations, rewards, endings, drawing and timing."""

@@ -1,0 +1,152 @@
+"""A mission's handlers, as the data that compiled code reads."""
+
+import dataclasses
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from simcraft_sim.backend import Verb
+from simcraft_sim.blocks import Block, block_named
+from simcraft_sim.compiled.records import Table
+from simcraft_sim.errors import MissionError
+from simcraft_sim.malmo import state
+from simcraft_sim.malmo.timing import Lag
+from simcraft_sim.minecraft.state import FOREVER
+from simcraft_sim.mission import elements as xml
+from simcraft_sim.mission.level import BORDER
+
+MS_A_TICK = 50
+MAX_DESCRIPTIONS = 64
+MAX_GRID_CELLS = 1 << 20
+
+_COMPASS = [f"{gait}{way}" for gait in ("move", "jump") for way in ("north", "south", "west", "east")]
+_SHARED = ["move", "strafe", "turn", "jump", "attack", "use"]
+_COMMAND_HANDLERS = {
+    xml.DiscreteMovementCommands: (state.DISCRETE, [*_SHARED, *_COMPASS, "jumpmove", "jumpstrafe", "jumpuse", "look"]),
+    xml.ContinuousMovementCommands: (state.CONTINUOUS, [*_SHARED, "pitch", "crouch"]),
+    xml.MissionQuitCommands: (state.QUITTING, ["quit"]),
+}
+_BEHAVIOURS = {
+    "onceOnly": state.ONCE_ONLY,
+    "oncePerBlock": state.ONCE_PER_BLOCK,
+    "oncePerTimeSpan": state.ONCE_PER_TIME_SPAN,
+    "constant": state.CONSTANT,
+}
+
+
+class HandlerTable:
+    """`table` is one `Handlers` record, and `descriptions` are the words behind its bits."""
+
+    def __init__(self, mission: xml.Mission, lag: Lag, step_ticks: tuple[int, int]) -> None:
+        self.descriptions: list[str] = []
+        self._mission = mission
+        self._end_rewards: tuple[xml.Reward, ...] = ()
+        self._fields: dict[str, Any] = {
+            "pace": (*dataclasses.astuple(lag), *step_ticks),
+            "start_time": mission.start_time or 0,
+            "time_passes": mission.time_passes,
+            "time_limit": FOREVER,
+            "discrete_verbs": 0,
+            **{name: [] for name in ("commands", "touches", "quotas", "grids")},
+        }
+        for handler in (*mission.handlers, *mission.server_quits):
+            self._add(handler)
+        kinds = {kind for *_, kind, _ in self._fields["touches"]}
+        self.table = Table.of(
+            state.Handlers,
+            watched=[kind in kinds for kind in range(256)],
+            end_rewards=[self._end_reward(description) for description in self.descriptions],
+            **self._fields,
+        )
+
+    def _add(self, handler: object) -> None:
+        fields = self._fields
+        match handler:
+            case xml.CommandHandler():
+                self._add_commands(handler)
+            case xml.ObservationFromFullStats():
+                fields["full_stats"] = True
+            case xml.ObservationFromGrid(grids):
+                fields["grids"] += map(_grid, grids)
+            case xml.RewardForSendingCommand(reward):
+                fields["command_reward"] = reward
+            case xml.RewardForMissionEnd(rewards, reward_for_death):
+                self._end_rewards, fields["death_reward"] = rewards, reward_for_death
+            case xml.RewardForTouchingBlockType(blocks) | xml.AgentQuitFromTouchingBlockType(blocks):
+                for block in blocks:
+                    fields["touches"] += list(self._touches(block, entry=len(fields["touches"])))
+            case xml.AgentQuitFromReachingCommandQuota(total, description, quotas):
+                rows = [] if total is None else [(description, -1, total)]
+                rows += [(quota.description, _verb_bits(quota.commands.split()), quota.quota) for quota in quotas]
+                fields["quotas"] += [(self._bit(words), verbs, min(max(n, 0), FOREVER)) for words, verbs, n in rows]
+            case xml.AgentQuitFromTimeUp(limit, description) | xml.ServerQuitFromTimeUp(limit, description):
+                if (ticks := max(math.ceil(limit / MS_A_TICK), 1)) < fields["time_limit"]:
+                    fields["time_limit"], fields["time_description"] = ticks, self._bit(description)
+            case xml.ServerQuitWhenAnyAgentFinishes():
+                pass  # a lone agent's finish ends the mission anyway
+            case _:
+                raise MissionError(f"<{type(handler).__name__}> is not simulated; remove it")
+
+    def _add_commands(self, handler: xml.CommandHandler) -> None:
+        kind, names = _COMMAND_HANDLERS[type(handler)]
+        verbs = _verb_bits(names)
+        if modifiers := handler.modifiers:
+            listed = _verb_bits(modifiers.commands)
+            verbs &= listed if modifiers.type == "allow-list" else ~listed
+        match handler:
+            case xml.DiscreteMovementCommands(auto_fall, auto_jump):
+                earlier = sum(verbs for verbs, _ in self._fields["commands"])
+                self._fields.update(auto_fall=auto_fall, auto_jump=auto_jump, discrete_verbs=verbs & ~earlier)
+            case xml.ContinuousMovementCommands(degrees_a_second):
+                self._fields["degrees_a_tick"] = degrees_a_second * MS_A_TICK / 1000
+            case xml.MissionQuitCommands(description):
+                self._fields["quit_description"] = self._bit(description)
+        self._fields["commands"].append((verbs, kind))
+
+    def _touches(self, spec: xml.BlockReward | xml.BlockQuit, entry: int) -> Iterator[tuple[Any, ...]]:
+        if isinstance(spec, xml.BlockReward):
+            # The cooldown is on the wall clock, which MsPerTick ties to ticks.
+            cooldown = min(max(int(spec.cooldown_in_ms // max(self._mission.ms_per_tick, 1)) + 1, 0), FOREVER - 1)
+            head, behaviour = (0, spec.reward, cooldown, entry), _BEHAVIOURS[spec.behaviour]
+        else:
+            head, behaviour = (self._bit(spec.description), 0.0, 0, entry), state.ENDS
+        names = {name.removeprefix("flowing_") for name in spec.type.split()}
+        for name in sorted(names | {f"flowing_{name}" for name in names & {"water", "lava"}}):
+            block = block_named(name)
+            yield *head, _matching_metas(block, spec), block.kind, behaviour
+
+    def _bit(self, description: str) -> int:
+        if not description:
+            return 0
+        if description not in self.descriptions:
+            self.descriptions.append(description)
+        if len(self.descriptions) > MAX_DESCRIPTIONS:
+            raise MissionError(f"the mission has over {MAX_DESCRIPTIONS} different quit descriptions; merge some")
+        return 1 << self.descriptions.index(description)
+
+    def _end_reward(self, description: str) -> float:
+        parts = description.lower().split(";")
+        return sum(case.reward * parts.count(case.description.lower()) for case in self._end_rewards)
+
+
+def _verb_bits(names: Iterable[str]) -> int:
+    return sum(1 << verb for verb in Verb if verb.name.lower() in set(names))
+
+
+def _matching_metas(block: Block, spec: xml.BlockSpec) -> int:
+    """A colour or variant that the block does not have stops a reward, but not a quit."""
+    metas = 0xFFFF
+    for attribute, words in (("colour", spec.colour.split()), ("variant", spec.variant.split())):
+        if words and block.attribute == attribute:
+            metas &= sum(1 << meta for meta, word in block.metas if word in words)
+        elif words and isinstance(spec, xml.BlockReward):
+            metas = 0
+    return metas
+
+
+def _grid(grid: xml.Grid) -> tuple[int, ...]:
+    low, high = ([int(value) for value in dataclasses.astuple(corner)] for corner in (grid.min, grid.max))
+    sides = [max(last - first + 1, 0) for first, last in zip(low, high, strict=True)]
+    if math.prod(sides) > MAX_GRID_CELLS or max(map(abs, low + high)) > BORDER:
+        raise MissionError(f"the grid {grid.name!r} is outside the world, or over {MAX_GRID_CELLS:,} cells; shrink it")
+    return *low, *sides, grid.absolute_coords

@@ -1,0 +1,42 @@
+"""ObservationFromFullStats and ObservationFromGrid."""
+
+from simcraft_sim.backend import Senses
+from simcraft_sim.compiled.kernels import inline_rule, rule
+from simcraft_sim.compiled.records import items
+from simcraft_sim.malmo.state import Agent, Handlers
+from simcraft_sim.minecraft.boxes import floor, position
+from simcraft_sim.minecraft.cells import place_of, read_row
+from simcraft_sim.minecraft.state import Player, Terrain, World
+
+
+@rule
+def report(world: World, terrain: Terrain, player: Player, handlers: Handlers, agent: Agent, senses: Senses) -> None:
+    x, y, z = (player.sent_x, player.sent_y, player.sent_z) if handlers.pace.late_stats else position(player)
+    if handlers.full_stats:
+        senses.x, senses.y, senses.z = x, y, z
+        senses.yaw, senses.pitch = player.yaw - 360 * int(player.yaw / 360), player.pitch
+        senses.life, senses.food, senses.air = player.health, player.food, player.air
+        senses.distance_travelled, senses.damage_taken = player.distance_travelled, player.damage_taken
+        senses.time_alive = world.tick if player.health > 0 else 0
+        senses.world_time = handlers.start_time + world.tick * handlers.time_passes
+        senses.total_time = world.tick
+    _read_grids(world, terrain, handlers, agent, senses, floor(x), floor(y), floor(z))
+
+
+@inline_rule
+def _read_grids(
+    world: World, terrain: Terrain, handlers: Handlers, agent: Agent, senses: Senses, x: int, y: int, z: int
+) -> None:
+    changed, moved = agent.seen_changes != world.changes, agent.seen_place != place_of(x, y, z)
+    agent.seen_changes, agent.seen_place = world.changes, place_of(x, y, z)
+    grids, out, start = items(handlers.grids), items(senses.grid), 0
+    for index in range(len(grids)):
+        grid = grids[index]
+        relative = not grid.absolute
+        if changed or (moved and relative):
+            x0, y0, z0 = grid.x + x * relative, grid.y + y * relative, grid.z + z * relative
+            for j in range(grid.height):
+                for k in range(grid.depth):
+                    row = start + (j * grid.depth + k) * grid.width
+                    read_row(world, terrain, x0, y0 + j, z0 + k, grid.width + 0, out, row)
+        start += grid.width * grid.height * grid.depth

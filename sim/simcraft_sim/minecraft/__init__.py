@@ -1,0 +1,1 @@
+"""Minecraft's rules, one topic a module. Units are blocks, ticks, half-hearts and degrees."""

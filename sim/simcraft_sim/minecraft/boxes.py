@@ -1,0 +1,146 @@
+"""Boxes, and how they meet blocks. Boxes that only touch do not overlap."""
+
+import math
+from typing import NamedTuple
+
+from simcraft_sim.blocks import CARPET, COLLIDES, CUBE, KIND, LADDER, META_SHIFT, SOUL_SAND
+from simcraft_sim.compiled.kernels import inline_rule, rule
+from simcraft_sim.minecraft.cells import STATE, cell_at, traits
+from simcraft_sim.minecraft.placing import UPPER_HALF
+from simcraft_sim.minecraft.state import Player, Terrain, World
+
+X, Y, Z = range(3)
+
+
+class Box(NamedTuple):
+    x0: float
+    y0: float
+    z0: float
+    x1: float
+    y1: float
+    z1: float
+
+
+@inline_rule
+def box_of(player: Player) -> Box:
+    return Box(player.x0, player.y0, player.z0, player.x1, player.y1, player.z1)
+
+
+@inline_rule
+def set_box(player: Player, box: Box) -> None:
+    player.x0, player.y0, player.z0, player.x1, player.y1, player.z1 = box
+
+
+@inline_rule
+def position(player: Player) -> tuple[float, float, float]:
+    return (player.x0 + player.x1) / 2, player.y0, (player.z0 + player.z1) / 2
+
+
+@inline_rule
+def floor(value: float) -> int:
+    return int(math.floor(value))  # noqa: RUF046 (on CUDA, floor gives a float)
+
+
+@inline_rule
+def ceil(value: float) -> int:
+    return -floor(-value)
+
+
+@inline_rule
+def shifted(box: Box, dx: float, dy: float, dz: float) -> Box:
+    return Box(box.x0 + dx, box.y0 + dy, box.z0 + dz, box.x1 + dx, box.y1 + dy, box.z1 + dz)
+
+
+@inline_rule
+def grown(box: Box, sideways: float, vertically: float) -> Box:
+    x0, y0, z0, x1, y1, z1 = box
+    return Box(x0 - sideways, y0 - vertically, z0 - sideways, x1 + sideways, y1 + vertically, z1 + sideways)
+
+
+@inline_rule
+def swept(box: Box, dx: float, dy: float, dz: float) -> Box:
+    x0, y0, z0, x1, y1, z1 = box
+    return Box(
+        min(x0, x0 + dx), min(y0, y0 + dy), min(z0, z0 + dz), max(x1, x1 + dx), max(y1, y1 + dy), max(z1, z1 + dz)
+    )
+
+
+@inline_rule
+def _overlap(a: Box, b: Box) -> bool:
+    return (a.x0 < b.x1) & (b.x0 < a.x1) & (a.y0 < b.y1) & (b.y0 < a.y1) & (a.z0 < b.z1) & (b.z0 < a.z1)
+
+
+@inline_rule
+def _shape(cell: int) -> Box:
+    """What a block that collides fills of its cell."""
+    if traits(cell) & CUBE:
+        return Box(0.0, 0.0, 0.0, 1.0, 1.0, 1.0)
+    if cell & KIND == CARPET:
+        return Box(0.0, 0.0, 0.0, 1.0, 1 / 16, 1.0)
+    if cell & KIND == SOUL_SAND:
+        return Box(0.0, 0.0, 0.0, 1.0, 14 / 16, 1.0)
+    if cell & KIND == LADDER:
+        face, clear = (cell & STATE) >> META_SHIFT, 13 / 16
+        return Box(clear * (face == 4), 0.0, clear * (face == 2), 1 - clear * (face == 5), 1.0, 1 - clear * (face == 3))
+    bottom = 0.5 if cell & UPPER_HALF else 0.0
+    return Box(0.0, bottom, 0.0, 1.0, bottom + 0.5, 1.0)
+
+
+@rule
+def traits_within(world: World, terrain: Terrain, box: Box) -> int:
+    """The traits of all the cells that the box overlaps, together."""
+    found = 0
+    for z in range(floor(box.z0), ceil(box.z1)):
+        for x in range(floor(box.x0), ceil(box.x1)):
+            for y in range(floor(box.y0), ceil(box.y1)):
+                found |= traits(cell_at(world, terrain, x, y, z))
+    return found
+
+
+@rule
+def obstructed(world: World, terrain: Terrain, box: Box) -> bool:
+    for z in range(floor(box.z0), ceil(box.z1)):
+        for x in range(floor(box.x0), ceil(box.x1)):
+            for y in range(floor(box.y0), ceil(box.y1)):
+                cell = cell_at(world, terrain, x, y, z)
+                if traits(cell) & COLLIDES and _overlap(box, shifted(_shape(cell), x, y, z)):
+                    return True
+    return False
+
+
+@inline_rule
+def clip(world: World, terrain: Terrain, box: Box, axis: int, distance: float) -> float:
+    """How much of a move along one axis the blocks allow. Those that the box already overlaps do not count."""
+    if distance == 0:
+        return distance
+    # Only the space ahead of the leading face can hold a block that clips.
+    x0, y0, z0, x1, y1, z1 = box
+    face = (
+        (x1 if axis == X else y1 if axis == Y else z1)
+        if distance > 0
+        else (x0 if axis == X else y0 if axis == Y else z0)
+    )
+    low, high = min(face, face + distance), max(face, face + distance)
+    ahead = (
+        Box(low, y0, z0, high, y1, z1)
+        if axis == X
+        else Box(x0, low, z0, x1, high, z1)
+        if axis == Y
+        else Box(x0, y0, low, x1, y1, high)
+    )
+    return _clip_ahead(world, terrain, ahead, axis, face, distance)
+
+
+@rule
+def _clip_ahead(world: World, terrain: Terrain, ahead: Box, axis: int, face: float, distance: float) -> float:
+    allowed = abs(distance)
+    for z in range(floor(ahead.z0), ceil(ahead.z1)):
+        for x in range(floor(ahead.x0), ceil(ahead.x1)):
+            for y in range(floor(ahead.y0), ceil(ahead.y1)):
+                cell = cell_at(world, terrain, x, y, z)
+                if traits(cell) & COLLIDES:
+                    block = shifted(_shape(cell), x, y, z)
+                    gap = block[axis] - face if distance > 0 else face - block[axis + 3]
+                    if gap >= 0 and _overlap(ahead, block):
+                        allowed = min(allowed, gap)
+    return math.copysign(allowed, distance)

@@ -1,0 +1,118 @@
+"""Moving the player's box through blocks."""
+
+import math
+
+import numpy as np
+
+from simcraft_sim.blocks import KIND, SOUL_SAND
+from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
+from simcraft_sim.minecraft.boxes import (
+    Box,
+    X,
+    Y,
+    Z,
+    box_of,
+    ceil,
+    clip,
+    floor,
+    grown,
+    obstructed,
+    set_box,
+    shifted,
+    swept,
+)
+from simcraft_sim.minecraft.cells import cell_at
+from simcraft_sim.minecraft.health import hurt
+from simcraft_sim.minecraft.state import Player, Terrain, World
+
+STEP_HEIGHT = float(np.float32(0.6))
+EDGE_STEP = 0.05
+SAFE_DROP = 3
+
+
+@rule
+def move(world: World, terrain: Terrain, player: Player, dx: float, dy: float, dz: float) -> None:
+    start = box_of(player)
+    if player.sneaking and player.on_ground:
+        dx, dz = _keep_to_edge(world, terrain, start, dx, dz)
+    rise = clip(world, terrain, start, Y, dy)
+    box, x, z = _slide(world, terrain, shifted(start, 0.0, rise, 0.0), dx, dz)
+    if (x != dx or z != dz) and (player.on_ground or (rise != dy and dy < 0)):
+        higher, step_x, step_z, lift = _step_up(world, terrain, start, dx, dz, x * x + z * z)
+        if step_x * step_x + step_z * step_z > x * x + z * z:
+            rise = clip(world, terrain, higher, Y, -lift)
+            box, x, z = shifted(higher, 0.0, rise, 0.0), step_x, step_z
+
+    set_box(player, box)
+    player.blocked = x != dx or z != dz
+    player.on_ground = rise != dy and dy < 0
+    player.vx = player.vx if x == dx else 0.0
+    player.vy = player.vy if rise == dy else 0.0
+    player.vz = player.vz if z == dz else 0.0
+    if player.on_ground and player.peak - box.y0 >= 2:
+        _land(player, player.peak - box.y0)
+    player.peak = box.y0 if player.on_ground else max(player.peak, box.y0)
+    if player.vx or player.vz:
+        _sink_in_soul_sand(world, terrain, player)
+
+
+@inline_rule
+def _slide(world: World, terrain: Terrain, box: Box, dx: float, dz: float) -> tuple[Box, float, float]:
+    dx = clip(world, terrain, box, X, dx)
+    box = shifted(box, dx, 0.0, 0.0)
+    dz = clip(world, terrain, box, Z, dz)
+    return shifted(box, 0.0, 0.0, dz), dx, dz
+
+
+@rule
+def _step_up(
+    world: World, terrain: Terrain, start: Box, dx: float, dz: float, to_beat: float
+) -> tuple[Box, float, float, float]:
+    """The move from a raised box: where it ends, how far it went, and how far it rose."""
+    if dx == 0 or dz == 0:
+        # However far it rises, the box still holds this part. If that is stopped as soon, no step can help.
+        core = Box(start.x0, start.y0 + STEP_HEIGHT, start.z0, start.x1, start.y1, start.z1)
+        _, x, z = _slide(world, terrain, core, dx, dz)
+        if x * x + z * z <= to_beat:
+            return start, 0.0, 0.0, 0.0
+    best = start, 0.0, 0.0, 0.0
+    for headroom in (swept(start, dx, 0.0, dz), start):
+        lift = clip(world, terrain, headroom, Y, STEP_HEIGHT)
+        box, x, z = _slide(world, terrain, shifted(start, 0.0, lift, 0.0), dx, dz)
+        if x * x + z * z >= best[1] * best[1] + best[2] * best[2]:
+            best = box, x, z, lift
+    return best
+
+
+@rare_rule
+def _keep_to_edge(world: World, terrain: Terrain, box: Box, dx: float, dz: float) -> tuple[float, float]:
+    while dx and not obstructed(world, terrain, shifted(box, dx, -STEP_HEIGHT, 0.0)):
+        dx = _shortened(dx)
+    while dz and not obstructed(world, terrain, shifted(box, 0.0, -STEP_HEIGHT, dz)):
+        dz = _shortened(dz)
+    while dx and dz and not obstructed(world, terrain, shifted(box, dx, -STEP_HEIGHT, dz)):
+        dx, dz = _shortened(dx), _shortened(dz)
+    return dx, dz
+
+
+@inline_rule
+def _shortened(distance: float) -> float:
+    return 0.0 if abs(distance) < EDGE_STEP else distance - math.copysign(EDGE_STEP, distance)
+
+
+@inline_rule
+def _land(player: Player, drop: float) -> None:
+    player.distance_travelled += floor(drop * 100 + 0.5)
+    # The game keeps the drop in 32 bits, which hides the last digits' error before rounding up.
+    hurt(player, float(ceil(float(np.float32(drop)) - SAFE_DROP)), False)
+
+
+@rule
+def _sink_in_soul_sand(world: World, terrain: Terrain, player: Player) -> None:
+    box = grown(box_of(player), -0.001, -0.001)
+    for z in range(floor(box.z0), ceil(box.z1)):
+        for x in range(floor(box.x0), ceil(box.x1)):
+            for y in range(floor(box.y0), ceil(box.y1)):
+                if cell_at(world, terrain, x, y, z) & KIND == SOUL_SAND:
+                    player.vx *= 0.4
+                    player.vz *= 0.4

@@ -1,0 +1,173 @@
+"""The player's upkeep on the server: damage, burning, air and hunger."""
+
+import numpy as np
+
+from simcraft_sim.blocks import BURNS, IS_LAVA, IS_WATER, MAGMA, OPAQUE
+from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
+from simcraft_sim.minecraft.boxes import Box, box_of, floor, grown, position, traits_within
+from simcraft_sim.minecraft.cells import cell_at, kind_at, traits
+from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World
+
+FULL, FULL_AIR = 20, 300
+FIRE_AT_REST = -20
+DEATH_TICKS = 20
+VOID = -64
+
+# Hazards: what the player's surroundings do on every tick.
+FLAMES, LAVA, WET, SUBMERGED, BURIED, HOT_FLOOR, FALLEN = (1 << bit for bit in range(7))
+
+
+@inline_rule
+def revive(player: Player) -> None:
+    player.health = player.saturation = player.food = FULL
+    player.air, player.fire = FULL_AIR, FIRE_AT_REST
+    player.exhaustion = player.hit = 0.0
+    player.food_timer = player.death_ticks = player.hazards = player.distance_travelled = player.damage_taken = 0
+
+
+@rule
+def hurt(player: Player, damage: float, tiring: bool) -> None:
+    """Malmo leaves the player one tick of immunity, so only the largest hit of a tick counts."""
+    excess = damage - player.hit
+    if excess > 0 and player.health > 0:
+        player.hit = damage
+        player.health = max(player.health - excess, 0.0)
+        player.damage_taken += floor(excess * 10 + 0.5)
+        player.exhaustion += 0.1 * tiring
+
+
+@rare_rule
+def liquid_around(world: World, terrain: Terrain, box: Box) -> int:
+    """Whether a box counts as in water, or in lava, as those traits."""
+    water = traits_within(world, terrain, grown(box, -0.001, -0.401)) & IS_WATER
+    return water | traits_within(world, terrain, grown(box, -0.1, -0.4)) & IS_LAVA
+
+
+@inline_rule
+def _hazards(world: World, terrain: Terrain, player: Player) -> int:
+    x, y, z = position(player)
+    around = traits_within(world, terrain, grown(box_of(player), -0.001, -0.001))
+    hazards = FLAMES * bool(around & BURNS) | FALLEN * (y < VOID)
+    if player.on_ground and not player.sneaking:
+        hazards |= HOT_FLOOR * (kind_at(world, terrain, floor(x), floor(y - 0.2), floor(z)) == MAGMA)
+    if around & (IS_WATER | IS_LAVA | OPAQUE):
+        hazards |= _immersion(world, terrain, player)
+    return hazards
+
+
+@rare_rule
+def _immersion(world: World, terrain: Terrain, player: Player) -> int:
+    x, y, z = position(player)
+    eye = y + (1.54 if player.sneaking else 1.62)
+    liquid = liquid_around(world, terrain, box_of(player))
+    head = traits_within(world, terrain, grown(Box(x, eye, z, x, eye, z), 0.24, 0.05))
+    submerged = traits(cell_at(world, terrain, floor(x), floor(eye), floor(z))) & IS_WATER
+    hazards = LAVA * bool(liquid & IS_LAVA) | WET * bool(liquid & IS_WATER)
+    return hazards | SUBMERGED * bool(submerged) | BURIED * bool(head & OPAQUE)
+
+
+@inline_rule
+def _hunger_period(player: Player) -> int:
+    if player.health < FULL and player.food >= 18:
+        return 10 if player.food == FULL and player.saturation > 0 else 80
+    return 80 if player.food == 0 else FOREVER
+
+
+@inline_rule
+def quiet_ticks(player: Player) -> int:
+    """How many of the coming ticks would only count time, if the player and nearby blocks stay as they are."""
+    if player.health <= 0:
+        return DEATH_TICKS - 1 - player.death_ticks
+    if player.hazards or player.exhaustion > 4:
+        return 0
+    quiet = _hunger_period(player) - 1 - player.food_timer
+    return min(quiet, player.fire % 20 - 1) if player.fire > 0 else quiet
+
+
+@inline_rule
+def upkeep(world: World, terrain: Terrain, player: Player, skipped: int) -> None:
+    """One tick, after `skipped` quiet ones."""
+    if player.health <= 0:
+        player.death_ticks += skipped + 1
+        return
+    was_in_lava = player.hazards & LAVA
+    if player.stirred:
+        player.hazards = _hazards(world, terrain, player)
+    unharmed = player.health == FULL and player.fire == FIRE_AT_REST and player.air == FULL_AIR
+    if not (unharmed and player.food and player.exhaustion <= 4) or player.hazards or was_in_lava:
+        _suffer(player, was_in_lava, skipped)
+    else:
+        player.food_timer = 0
+    player.moved = False
+
+
+@rule
+def _suffer(player: Player, was_in_lava: int, skipped: int) -> None:
+    if _hunger_period(player) != FOREVER:
+        player.food_timer += skipped
+    if player.fire > 0:
+        player.fire -= skipped
+    _burn(player, was_in_lava)
+    if player.hazards & HOT_FLOOR:
+        hurt(player, 1.0, True)
+    if player.hazards & BURIED:
+        hurt(player, 1.0, False)
+    if player.hazards & FALLEN:
+        hurt(player, 4.0, False)
+    if player.hit:
+        # The server sends its own velocity after a hit, and that knows no key presses.
+        player.vx = player.vz = 0.0
+    _breathe(player)
+    if player.health > 0:
+        _hunger(player)
+    player.hit = 0.0
+
+
+@inline_rule
+def _burn(player: Player, was_in_lava: int) -> None:
+    if player.hazards & WET:
+        player.fire = min(player.fire, 0)
+    if player.fire > 0:
+        if player.fire % 20 == 0:
+            hurt(player, 1.0, False)
+        player.fire -= 1
+    if was_in_lava:
+        hurt(player, 4.0, True)
+        player.fire = max(player.fire, 300)
+    if player.hazards & FLAMES:
+        hurt(player, 1.0, True)
+    if player.hazards & FLAMES and not player.hazards & WET:
+        for _ in range(1 + player.moved):  # the server moves the player itself, and again for a reported move
+            player.fire = 160 if player.fire == -1 else player.fire + 1
+    elif player.fire <= 0:
+        player.fire = FIRE_AT_REST
+
+
+@inline_rule
+def _breathe(player: Player) -> None:
+    player.air = player.air - 1 if player.hazards & SUBMERGED else FULL_AIR
+    if player.air == -20:
+        player.air = 0
+        hurt(player, 2.0, False)
+
+
+@inline_rule
+def _hunger(player: Player) -> None:
+    player.exhaustion = min(player.exhaustion, 40.0)
+    if player.exhaustion > 4:
+        player.exhaustion -= 4
+        if player.saturation > 0:
+            player.saturation = max(player.saturation - 1, 0.0)
+        else:
+            player.food = max(player.food - 1, 0)
+    period = _hunger_period(player)
+    player.food_timer = 0 if period == FOREVER else player.food_timer + 1
+    if player.food_timer < period:
+        return
+    player.food_timer = 0
+    if player.food > 0:
+        spent = min(player.saturation, 6.0) if period == 10 else 6.0
+        player.health = min(player.health + float(np.float32(spent / 6)), FULL)
+        player.exhaustion += spent
+    elif player.health > 1:
+        hurt(player, 1.0, False)

@@ -1,0 +1,237 @@
+"""One tick of the player's movement, from the keys to the position that the server is told."""
+
+import math
+
+import numpy as np
+
+from simcraft_sim.blocks import CLIMBABLE, IS_LAVA, IS_WATER, OPAQUE, SLIPPERY
+from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
+from simcraft_sim.minecraft.boxes import (
+    Box,
+    Y,
+    box_of,
+    clip,
+    floor,
+    obstructed,
+    position,
+    set_box,
+    shifted,
+    traits_within,
+)
+from simcraft_sim.minecraft.cells import cell_at, traits
+from simcraft_sim.minecraft.collision import move
+from simcraft_sim.minecraft.health import liquid_around
+from simcraft_sim.minecraft.state import Player, Terrain, World
+
+f32 = np.float32  # the game's inputs and factors have 32 bits, and its positions and velocities 64
+
+HALF_WIDTH, HEIGHT, SNEAKING_HEIGHT = float(f32(0.3)), float(f32(1.8)), float(f32(1.65))
+GRAVITY, FALL_DRAG, JUMP_SPEED = 0.08, float(f32(0.98)), float(f32(0.42))
+AIR_DRAG, GROUND_DRAG, ICE_DRAG = f32(0.91), f32(0.6) * f32(0.91), f32(0.98) * f32(0.91)
+LADDER_SPEED = float(f32(0.15))
+SURROUNDINGS = IS_WATER | IS_LAVA | CLIMBABLE | OPAQUE
+
+
+@rule
+def place_player(world: World, terrain: Terrain, player: Player, x: float, y: float, z: float) -> None:
+    """Put a player at rest, with no keys held."""
+    box = Box(x - HALF_WIDTH, y, z - HALF_WIDTH, x + HALF_WIDTH, y + HEIGHT, z + HALF_WIDTH)
+    set_box(player, box)
+    # The game ticks before the first observation, so a player on the ground already knows it.
+    player.on_ground = clip(world, terrain, box, Y, -GRAVITY) == 0
+    player.vx, player.vy, player.vz = 0.0, -GRAVITY * FALL_DRAG * player.on_ground, 0.0
+    player.peak, player.sent_x, player.sent_y, player.sent_z, player.sent_tick = y, x, y, z, world.tick
+    player.forward = player.left = 0.0
+    player.sprint_timer = player.jump_delay = 0
+    player.jumping = player.sneaking = player.sprint_key = player.blocked = player.moved = False
+    player.sprinting = player.was_sprinting = player.was_pressing = player.resting = False
+    player.stirred = True
+
+
+@rule
+def move_player(world: World, terrain: Terrain, player: Player) -> None:
+    start = box_of(player)
+    around = traits_within(world, terrain, start) & SURROUNDINGS
+    forward, left, jumping = _keys(player)
+    keyless = not (forward or left or jumping or player.sprinting or player.was_sprinting or player.sprint_timer)
+    if not keyless or player.was_pressing or player.sneaking:
+        _sprint(player, forward)
+    liquid = 0
+    if around:
+        liquid = liquid_around(world, terrain, start)
+        _push_out_of_blocks(world, terrain, player)
+
+    player.vx = player.vx if abs(player.vx) >= 0.003 else 0.0
+    player.vy = player.vy if abs(player.vy) >= 0.003 else 0.0
+    player.vz = player.vz if abs(player.vz) >= 0.003 else 0.0
+    player.jump_delay = max(player.jump_delay - 1, 0) if jumping else 0
+    if jumping:
+        _jump(player, liquid)
+    if liquid:
+        _swim(world, terrain, player, forward, left, liquid)
+    else:
+        _walk(world, terrain, player, forward, left, around)
+    player.was_sprinting = player.sprinting
+
+    still = box_of(player) == start and player.vx == 0 and player.vz == 0
+    if player.sneaking or start.y1 - start.y0 < HEIGHT - 0.01:
+        still &= not _crouch(world, terrain, player)
+    reported = _tell_server(world, player, liquid)
+    player.resting = keyless and still and reported and player.on_ground and not around
+    player.stirred = True
+
+
+@inline_rule
+def _keys(player: Player) -> tuple[float, float, bool]:
+    alive = player.health > 0
+    scale = f32(0.3 if player.sneaking else 1.0) * f32(alive)
+    return float(player.forward * scale), float(player.left * scale), player.jumping and alive
+
+
+@inline_rule
+def _sprint(player: Player, forward: float) -> None:
+    pressing = bool(forward >= f32(0.8))
+    able = pressing and player.food > 6
+    player.sprint_timer = max(player.sprint_timer - 1, 0)
+    if able and player.on_ground and not player.was_pressing and not player.sprinting:
+        if player.sprint_timer:
+            player.sprinting = True
+        elif not player.sprint_key:
+            player.sprint_timer = 7
+    player.sprinting = (player.sprinting or player.sprint_key) and able and not player.blocked
+    player.was_pressing = pressing or player.sneaking
+
+
+@rule
+def _sine_and_cosine(yaw: float) -> tuple[float, float]:
+    """The values in the game's table of 65,536 sines."""
+    turns = f32(yaw) * f32(0.017453292) * f32(10430.378)
+    sine, cosine = int(turns) & 0xFFFF, int(turns + f32(16384)) & 0xFFFF
+    return float(f32(math.sin(sine * math.tau / 65536))), float(f32(math.sin(cosine * math.tau / 65536)))
+
+
+@rule
+def _jump(player: Player, liquid: int) -> None:
+    if liquid:
+        player.vy += float(f32(0.04))
+    elif player.on_ground and player.jump_delay == 0:
+        player.vy, player.jump_delay = JUMP_SPEED, 10
+        player.exhaustion += 0.2 if player.sprinting else 0.05
+        if player.sprinting:
+            sine, cosine = _sine_and_cosine(player.yaw)
+            player.vx -= float(f32(sine) * f32(0.2))
+            player.vz += float(f32(cosine) * f32(0.2))
+
+
+@rule
+def _accelerate(player: Player, forward: float, left: float, acceleration: float) -> None:
+    ahead, aside = f32(forward) * f32(0.98), f32(left) * f32(0.98)
+    squared = ahead * ahead + aside * aside
+    if squared >= f32(1e-4):
+        scale = f32(acceleration) / max(f32(math.sqrt(squared)), f32(1))
+        ahead, aside = ahead * scale, aside * scale
+        sine, cosine = _sine_and_cosine(player.yaw)
+        player.vx += float(aside * f32(cosine) - ahead * f32(sine))
+        player.vz += float(ahead * f32(cosine) + aside * f32(sine))
+
+
+@inline_rule
+def _traits_at_feet(world: World, terrain: Terrain, player: Player, rise: int) -> int:
+    x, y, z = position(player)
+    return traits(cell_at(world, terrain, floor(x), floor(y) + rise, floor(z)))
+
+
+@inline_rule
+def _walk(world: World, terrain: Terrain, player: Player, forward: float, left: float, around: int) -> None:
+    drag = AIR_DRAG
+    sideways = forward or left or player.vx or player.vz
+    if sideways:
+        acceleration = f32(0.026 if player.was_sprinting else 0.02)
+        if player.on_ground:
+            drag = ICE_DRAG if _traits_at_feet(world, terrain, player, -1) & SLIPPERY else GROUND_DRAG
+            acceleration = f32(0.13 if player.sprinting else 0.1) * (f32(0.16277136) / (drag * drag * drag))
+        _accelerate(player, forward, left, float(acceleration))
+    if around & CLIMBABLE and _traits_at_feet(world, terrain, player, 0) & CLIMBABLE:
+        player.vx = min(max(player.vx, -LADDER_SPEED), LADDER_SPEED)
+        player.vz = min(max(player.vz, -LADDER_SPEED), LADDER_SPEED)
+        player.vy = max(player.vy, 0.0 if player.sneaking else -0.15)
+        player.peak = player.y0
+    move(world, terrain, player, player.vx, player.vy, player.vz)
+    if player.blocked and _traits_at_feet(world, terrain, player, 0) & CLIMBABLE:
+        player.vy = 0.2
+    player.vx *= float(drag)
+    player.vy = (player.vy - GRAVITY) * FALL_DRAG
+    player.vz *= float(drag)
+
+
+@rare_rule
+def _swim(world: World, terrain: Terrain, player: Player, forward: float, left: float, liquid: int) -> None:
+    drag, height = float(f32(0.8)) if liquid & IS_WATER else 0.5, player.y0
+    if liquid & IS_WATER:
+        player.peak = height
+    _accelerate(player, forward, left, 0.02)
+    move(world, terrain, player, player.vx, player.vy, player.vz)
+    player.vx *= drag
+    player.vy = player.vy * drag - 0.02
+    player.vz *= drag
+    if player.blocked:
+        bank = shifted(box_of(player), player.vx, player.vy + float(f32(0.6)) - player.y0 + height, player.vz)
+        if not obstructed(world, terrain, bank) and not traits_within(world, terrain, bank) & (IS_WATER | IS_LAVA):
+            player.vy = float(f32(0.3))
+
+
+@rule
+def _walled(world: World, terrain: Terrain, x: int, y: int, z: int) -> bool:
+    return bool(traits_within(world, terrain, Box(x + 0.0, y + 0.0, z + 0.0, x + 1.0, y + 2.0, z + 1.0)) & OPAQUE)
+
+
+@rare_rule
+def _push_out_of_blocks(world: World, terrain: Terrain, player: Player) -> None:
+    """Each of four points near the box's corners that is in an opaque cube pushes toward the nearest free side."""
+    centre_x, feet, centre_z = position(player)
+    reach, y = 0.7 * HALF_WIDTH, floor(feet + 0.5)
+    for along_x, along_z in ((-1, 1), (-1, -1), (1, -1), (1, 1)):
+        x, z = centre_x + along_x * reach, centre_z + along_z * reach
+        if not _walled(world, terrain, floor(x), y, floor(z)):
+            continue
+        nearest, push_x, push_z = math.inf, 0, 0
+        for dx, dz in ((-1, 0), (1, 0), (0, -1), (0, 1)):
+            inside = x - floor(x) if dx else z - floor(z)
+            distance = inside if dx + dz < 0 else 1 - inside
+            if distance < nearest and not _walled(world, terrain, floor(x) + dx, y, floor(z) + dz):
+                nearest, push_x, push_z = distance, dx, dz
+        player.vx = push_x * float(f32(0.1)) if push_x else player.vx
+        player.vz = push_z * float(f32(0.1)) if push_z else player.vz
+
+
+@rare_rule
+def _crouch(world: World, terrain: Terrain, player: Player) -> bool:
+    """Change height if there is room, and say whether it changed."""
+    top = player.y0 + (SNEAKING_HEIGHT if player.sneaking else HEIGHT)
+    box = Box(player.x0, player.y0, player.z0, player.x1, top, player.z1)
+    if abs(top - player.y1) < 0.01 or obstructed(world, terrain, box):
+        return False
+    player.y1 = top
+    return True
+
+
+@inline_rule
+def _tell_server(world: World, player: Player, liquid: int) -> bool:
+    """Report moves over 0.03, and the position every 20 ticks. Says whether the server is now up to date."""
+    x, y, z = position(player)
+    dx, dy, dz = x - player.sent_x, y - player.sent_y, z - player.sent_z
+    squared, waited = dx * dx + dy * dy + dz * dz, world.tick - player.sent_tick
+    if squared == 0:
+        return True
+    if squared <= 9e-4 and (waited == 0 or waited % 20):
+        return False
+    player.sent_x, player.sent_y, player.sent_z, player.sent_tick, player.moved = x, y, z, world.tick, True
+    centimetres = floor(math.sqrt(dx * dx + dz * dz) * 100 + 0.5)
+    if liquid & IS_WATER:
+        player.distance_travelled += centimetres
+        player.exhaustion += 0.0001 * centimetres
+    elif player.on_ground and player.sprinting:
+        player.exhaustion += 0.001 * centimetres
+    elif player.on_ground and not player.sneaking:
+        player.distance_travelled += centimetres
+    return True

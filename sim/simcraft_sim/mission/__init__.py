@@ -1,0 +1,1 @@
+"""Malmo missions and levels, as typed descriptions, as XML and as arrays."""

@@ -1,0 +1,86 @@
+"""The simulator: a back end that holds a batch of worlds in one device's memory."""
+
+from typing import Any
+
+import numpy as np
+
+from simcraft_sim import engine
+from simcraft_sim.backend import Senses
+from simcraft_sim.capacity import Capacity
+from simcraft_sim.compiled.cpu import Cpu
+from simcraft_sim.compiled.hashing import slots_for
+from simcraft_sim.compiled.kernels import Device, Kernel, Launch
+from simcraft_sim.compiled.records import Table
+from simcraft_sim.errors import Fault, InputError, WorldFaultError
+from simcraft_sim.malmo.handlers import HandlerTable
+from simcraft_sim.malmo.state import Agent
+from simcraft_sim.malmo.timing import TIMINGS, Lag
+from simcraft_sim.mission.approximations import name_approximations
+from simcraft_sim.mission.elements import Mission
+from simcraft_sim.terrain import build_terrain
+
+MAX_STEP_TICKS = 100_000
+
+
+class Simulator:
+    """Worlds that share a mission's terrain, drawing and handlers. Levels are drawn over that.
+
+    A step lasts a number of ticks drawn from `step_ticks`, and can carry up to `commands_a_step` commands.
+    """
+
+    def __init__(
+        self,
+        mission: Mission,
+        count: int = 1,
+        *,
+        lag: Lag = TIMINGS["malmo"],
+        step_ticks: tuple[int, int] = (1, 1),
+        commands_a_step: int = 4,
+        capacity: Capacity = Capacity(),  # noqa: B008 (it is frozen)
+        device: Device | None = None,
+    ) -> None:
+        if not 1 <= step_ticks[0] <= step_ticks[1] <= MAX_STEP_TICKS:
+            raise InputError(f"a step must last from 1 to {MAX_STEP_TICKS:,} ticks, shortest first, not {step_ticks}")
+        self.device = device = device or Cpu()
+        handlers = HandlerTable(mission, lag, step_ticks)
+        terrain = build_terrain(mission, capacity)
+        worlds = capacity.worlds(count)
+        worlds["window"][:] = terrain["window"]
+        settings = handlers.table[0]
+        agents = Table(
+            Agent,
+            count,
+            waiting=commands_a_step * (1 + (lag.command_delay + 1) // step_ticks[0]),
+            touched=slots_for(capacity.touched),
+            next_payment=len(settings["touches"]),
+            commands_used=len(settings["quotas"]),
+        )
+        grids = settings["grids"]
+        senses = Table(Senses, count, grid=int(np.sum(grids["width"] * grids["height"] * grids["depth"])))
+
+        self.descriptions = tuple(handlers.descriptions)
+        self.worlds, self.terrain, self.agents, self.handlers, self.senses = (
+            table.to(device) for table in (worlds, terrain, agents, handlers.table, senses)
+        )
+        self._faults = device.put(np.zeros(count, np.uint8))
+        self._commands_a_step = commands_a_step
+        name_approximations(mission)
+
+    def resetter(self, levels: Table, choices: Any, seeds: Any) -> Launch:
+        return self._bind(engine.reset, levels.records, choices, seeds)
+
+    def stepper(self, commands: Table, chosen: Any) -> Launch:
+        if commands.lengths["lines"] > self._commands_a_step:
+            raise InputError(f"a step can carry {self._commands_a_step} commands; raise commands_a_step")
+        return self._bind(engine.step, commands.records, chosen)
+
+    def check(self) -> None:
+        faults = self.device.get(self._faults).copy()
+        if faults.any():
+            self.device.write(self._faults, np.zeros_like(faults))
+            world = int(np.flatnonzero(faults)[0])
+            raise WorldFaultError(world, Fault(faults[world]))
+
+    def _bind(self, kernel: Kernel, *arrays: Any) -> Launch:
+        tables = (self.worlds, self.terrain, self.agents, self.handlers, self.senses)
+        return self.device.bind(kernel, *(table.records for table in tables), self._faults, *arrays)
