@@ -27,6 +27,12 @@ class Capacity:
     touched: int = 1024
     """Payments of `oncePerBlock` rewards in an episode."""
 
+    @classmethod
+    def for_levels(cls, levels: Table, like: "Capacity") -> "Capacity":
+        """The window of `like`, with room for these levels and for whatever may happen in them."""
+        chunks, drawn = chunks_drawn(levels), levels.lengths["draws"]
+        return cls(like.corner, like.sides, chunks + cls.chunks // 4, max(like.updates, cls.updates), items=drawn)
+
     def worlds(self, count: int) -> Table:
         lines = math.ceil(math.prod(self.sides) / LINE)
         return Table(

@@ -124,6 +124,11 @@ class Table:
         moved.memory, moved.device = device.put(self.memory), device
         return moved
 
+    def copy_to_host(self) -> Self:
+        copied = copy.copy(self)
+        copied.memory, copied.device = self._host_memory().copy(), None
+        return copied
+
     @property
     def records(self) -> Any:
         """The rows' headers, which is what a kernel takes."""
@@ -133,8 +138,10 @@ class Table:
 
     def __getitem__(self, key: int | str) -> Any:
         """One row, or one field of every row: a live view on the CPU, a copy from any other device."""
-        memory = self.memory if self.device is None else self.device.get(self.memory)
-        return memory.view(self._whole)[:, 0][key]
+        return self._host_memory().view(self._whole)[:, 0][key]
+
+    def _host_memory(self) -> Any:
+        return self.memory if self.device is None else self.device.get(self.memory)
 
     def __len__(self) -> int:
         return len(self.memory)

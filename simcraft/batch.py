@@ -1,0 +1,189 @@
+"""A task played in many worlds at once. Environments, learners and viewers are all built on this."""
+
+import numbers
+import secrets
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from numpy.typing import NDArray
+
+from simcraft import kernels
+from simcraft.kernels import EVALUATION_SEEDS, Episode, Schedule
+from simcraft.tasks.task import Task
+from simcraft_sim.backend import Commands, command_table
+from simcraft_sim.capacity import Capacity
+from simcraft_sim.compiled.cpu import Cpu
+from simcraft_sim.compiled.kernels import Device
+from simcraft_sim.compiled.records import Table
+from simcraft_sim.errors import InputError
+from simcraft_sim.malmo.timing import TIMINGS
+from simcraft_sim.simulator import Simulator
+
+MAX_WORLDS = 1 << 22
+
+
+class Batch:
+    """Write `actions` and call `step`; the other arrays then hold the result. All are on the device, and reused.
+
+    With `levels`, episodes play those in place of the generator's, chosen by the seed's remainder.
+    """
+
+    def __init__(
+        self,
+        task: Task[Any],
+        count: int,
+        *,
+        autoreset: AutoresetMode = AutoresetMode.DISABLED,
+        device: Device | None = None,
+        levels: Table | None = None,
+    ) -> None:
+        if not (isinstance(count, numbers.Integral) and 1 <= count <= MAX_WORLDS):
+            raise InputError(f"the number of worlds must be from 1 to {MAX_WORLDS:,}, not {count!r}")
+        self.task, self.count = task, count = task, int(count)
+        self.device = device = device or Cpu()
+        self.started = False
+        table = command_table(task.actions)
+        self.backend = backend = Simulator(
+            task.mission,
+            count,
+            lag=TIMINGS[task.options.timing],
+            step_ticks=task.step_ticks,
+            commands_a_step=table.lengths["lines"],
+            capacity=task.capacity if levels is None else Capacity.for_levels(levels, task.capacity),
+            device=device,
+        )
+
+        def zeros(dtype: Any, *shape: int) -> Any:
+            return device.put(np.zeros((count, *shape), dtype))
+
+        (width,), same_step = task.observation_space.shape, autoreset is AutoresetMode.SAME_STEP
+        self.actions, self.rewards = zeros(np.float64), zeros(np.float32)
+        self.observations, self.final_observations = zeros(np.uint8, width), zeros(np.uint8, width if same_step else 0)
+        self.terminated, self.truncated, self.success = zeros(bool), zeros(bool), zeros(bool)
+        self.memories, self.episodes = task.memories(count).to(device), Table(Episode, count).to(device)
+        self.levels = (levels or task.blank_levels(count)).to(device)
+        self.seeds = zeros(np.uint64)
+
+        schedule = Table.of(
+            Schedule,
+            same_step=same_step,
+            next_step=autoreset is AutoresetMode.NEXT_STEP,
+            fixed_levels=task.options.levels,
+            given_levels=len(levels or ()),
+        )
+        commands, chosen, choices = Table(Commands, count, **table.lengths).to(device), zeros(bool), zeros(np.int32)
+        episodes, schedules, senses = self.episodes.records, schedule.to(device).records, backend.senses.records
+        own = task.settings.to(device).records, self.memories.records
+        results = self.observations, self.rewards, self.terminated, self.truncated, self.success
+        self._act = device.bind(kernels.act, episodes, self.actions, table.to(device).records, commands.records, chosen)
+        self._play = backend.stepper(commands, chosen)
+        self._judge = device.bind(
+            kernels.judging(task.observe, task.score), episodes, schedules, *own, senses, chosen, *results
+        )
+        self._deal = device.bind(
+            kernels.dealing(task.generate), episodes, schedules, *own, self.levels.records, choices, self.seeds
+        )
+        self._reset = backend.resetter(self.levels, choices, self.seeds)
+        self._begin = device.bind(
+            kernels.beginning(task.observe), episodes, *own, senses, self.observations, self.final_observations
+        )
+
+    def reset(self, seed: int | Sequence[int | None] | None = None, mask: NDArray[np.bool_] | None = None) -> None:
+        """Start new episodes. World i gets `seed + i`; without a seed, it goes on from its last episode's."""
+        mask = np.ones(self.count, bool) if mask is None else mask
+        if not (self.started or mask.all()):
+            raise InputError("the first reset must be of all worlds; leave out reset_mask")
+        seeds = self._seeds_from(seed)
+        self.check()
+        episodes = self.episodes.copy_to_host()
+        if not self.started:
+            episodes["next_seed"][:] = np.arange(self.count, dtype=np.uint64) + np.uint64(secrets.randbits(62))
+        for index in np.flatnonzero(mask) if seed is not None else ():
+            if seeds[index] is not None:
+                episodes["next_seed"][index] = seeds[index]
+        episodes["restart"][:] = mask
+        self.device.write(self.episodes.memory, episodes.memory)
+        self.device.spread(self._restart, self.count)
+        self.started = True
+        self.check()
+
+    def step(self, afterwards: Callable[[int, int], None] | None = None) -> None:
+        """`afterwards` is called with each range of worlds as it is finished, on the thread that stepped it."""
+        if not self.started:
+            raise InputError("call reset() before the first step()")
+        eager = self.device.eager
+        if self._act(0, self.count) and eager:
+            self.check()
+        faulted = False
+
+        def advance(start: int, stop: int) -> None:
+            nonlocal faulted
+            if self._play(start, stop) | (self._judge(start, stop) and self._restart(start, stop)):
+                faulted = True
+            if afterwards:
+                afterwards(start, stop)
+
+        self.device.spread(advance, self.count)
+        if faulted and eager:
+            self.check()
+
+    def check(self) -> None:
+        """Wait for the device, and raise if an action was bad or a world has a fault."""
+        episodes = self.episodes.copy_to_host()
+        if len(bad := np.flatnonzero(episodes["bad_action"])):
+            episodes["bad_action"][:] = False
+            self.device.write(self.episodes.memory, episodes.memory)
+            action = f"the action {self.actions[bad[0]]:g}" if self.device.eager else "a bad action"
+            raise InputError(
+                f"world {bad[0]} was given {action}; use a whole number from 0 to {len(self.task.actions) - 1}"
+            )
+        self.backend.check()
+
+    def planner(self, name: str) -> Callable[[Any], NDArray[np.int64]]:
+        """One of the task's scripted agents. It is called like a policy, but reads the worlds themselves."""
+        if name not in self.task.planners:
+            raise InputError(f"{self.task.name} has no agent {name!r}; choose from {', '.join(self.task.planners)}")
+        if not self.device.eager:
+            raise InputError("scripted agents run on the CPU only; leave out the device")
+        actions = np.zeros(self.count, np.int64)
+        tables = (
+            self.episodes,
+            self.task.settings,
+            self.task.blank_plans(self.count),
+            self.backend.worlds,
+            self.backend.terrain,
+        )
+        plan = self.device.bind(
+            kernels.planning(self.task.planners[name]), *(table.records for table in tables), actions
+        )
+
+        def choose(_: Any) -> NDArray[np.int64]:
+            self.device.spread(plan, self.count)
+            return actions.copy()
+
+        return choose
+
+    def render(self, mode: str, index: int = 0) -> Any:
+        if not self.started:
+            raise InputError("call reset() before the first render()")
+        draw = self.task.text if mode == "ansi" else self.task.picture
+        return draw(self.backend.senses[index], self.memories[index])
+
+    def _restart(self, start: int, stop: int) -> bool:
+        self._deal(start, stop)
+        faulted = self._reset(start, stop)
+        self._begin(start, stop)
+        return faulted
+
+    def _seeds_from(self, seed: Any) -> Sequence[int | None]:
+        if seed is None:
+            return ()
+        seeds = range(int(seed), int(seed) + self.count) if isinstance(seed, numbers.Integral) else seed
+        if not hasattr(seeds, "__len__") or len(seeds) != self.count:
+            raise InputError(f"give one whole number as the seed, or a list of {self.count}")
+        for value in (seeds[0], seeds[-1]) if isinstance(seeds, range) else seeds:
+            if not (value is None or (isinstance(value, numbers.Integral) and 0 <= int(value) < 2 * EVALUATION_SEEDS)):
+                raise InputError(f"a seed must be a whole number from 0 to 2**64 - 1, not {value!r}")
+        return seeds

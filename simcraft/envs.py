@@ -1,0 +1,146 @@
+"""Gymnasium's two interfaces to a batch."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Discrete
+from gymnasium.utils import seeding
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+
+from simcraft.arrays import arrays_for
+from simcraft.batch import Batch
+from simcraft.tasks import make_task
+from simcraft_sim.errors import InputError
+
+METADATA: dict[str, Any] = {"render_modes": ["rgb_array", "ansi"], "render_fps": 4}
+
+
+def _checked_mode(render_mode: str | None) -> str | None:
+    if render_mode is not None and render_mode not in METADATA["render_modes"]:
+        raise InputError(f"there is no render_mode {render_mode!r}; use rgb_array or ansi")
+    return render_mode
+
+
+class Env(gymnasium.Env[Any, Any]):
+    """One world, on the CPU. Other keywords are the task's `preset` and options."""
+
+    metadata = METADATA
+
+    def __init__(self, task: str, render_mode: str | None = None, **options: Any) -> None:
+        self.render_mode = _checked_mode(render_mode)
+        self.task = make_task(task, **options)
+        self.observation_space, self.action_space = self.task.observation_space, Discrete(len(self.task.actions))
+        self.batch = Batch(self.task, 1)
+        self._observation = self.batch.observations[0]
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        self.batch.reset(seed)
+        super().reset(seed=None if seed is None else int(seed))
+        return self._observation.copy(), {}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        batch = self.batch
+        try:
+            batch.actions[0] = action
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(f"an action must be one whole number, not {action!r:.60}") from None
+        batch.step()
+        terminated, truncated = batch.terminated.item(), batch.truncated.item()
+        info = {"success": batch.success.item()} if terminated or truncated else {}
+        return self._observation.copy(), batch.rewards.item(), terminated, truncated, info
+
+    def render(self) -> Any:
+        return self.batch.render(self.render_mode) if self.render_mode else None
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
+    """Many worlds in one compiled batch. Other keywords are the task's `preset` and options.
+
+    With `copy=False`, what a call returns is overwritten by the next one.
+    """
+
+    metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(
+        self,
+        task: str,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        device: object = "cpu",
+        threads: int | None = None,
+        copy: bool = True,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        try:
+            mode = AutoresetMode(autoreset_mode)
+        except ValueError:
+            modes = ", ".join(mode.value for mode in AutoresetMode)
+            raise InputError(f"there is no autoreset_mode {autoreset_mode!r}; choose from {modes}") from None
+        self.metadata = METADATA | {"autoreset_mode": mode}
+        self.render_mode = _checked_mode(render_mode)
+        self.task = make_task(task, **options)
+        self._arrays = arrays = arrays_for(device, threads)
+        self.batch = batch = Batch(self.task, num_envs, autoreset=mode, device=arrays.device)
+        self.num_envs = batch.count
+        self.single_observation_space = self.task.observation_space
+        self.single_action_space = Discrete(len(self.task.actions))
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+
+        self._copy, self._actions = copy, arrays.view(batch.actions)
+        self._wide = [arrays.view(batch.observations)]
+        if mode is AutoresetMode.SAME_STEP:
+            self._wide.append(arrays.view(batch.final_observations))
+        self._narrow = [
+            arrays.view(array) for array in (batch.rewards, batch.terminated, batch.truncated, batch.success)
+        ]
+
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        mask = (options or {}).get("reset_mask")
+        if mask is not None:
+            mask = self._arrays.to_host(mask)
+            if mask.shape != (self.num_envs,) or mask.dtype != np.bool_:
+                raise InputError(f"reset_mask must be {self.num_envs} booleans, not {mask.dtype} of shape {mask.shape}")
+        self.batch.reset(seed, mask)
+        if isinstance(seed, int):
+            self._np_random, self._np_random_seed = seeding.np_random(seed)
+        return self._arrays.copy(self._wide[0]) if self._copy else self._wide[0], {}
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        actions = self._arrays.convert(actions)
+        if actions.shape != (self.num_envs,):
+            raise InputError(
+                f"give one action for each of the {self.num_envs} worlds, not shape {tuple(actions.shape)}"
+            )
+        self._actions[:] = actions
+        wide, narrow = self._wide, self._narrow
+        if self._copy:
+            wide = [self._arrays.empty_like(array) for array in wide]
+
+            def copy_out(start: int, stop: int) -> None:
+                for target, source in zip(wide, self._wide, strict=True):
+                    target[start:stop] = source[start:stop]
+
+            self.batch.step(copy_out)
+            narrow = [self._arrays.copy(array) for array in narrow]
+        else:
+            self.batch.step()
+
+        rewards, terminated, truncated, success = narrow
+        over = terminated | truncated
+        info = {"success": success, "_success": over}
+        if len(wide) > 1:
+            info = {"final_obs": wide[1], "_final_obs": over, "final_info": info, "_final_info": over}
+        return wide[0], rewards, terminated, truncated, info
+
+    def render(self) -> Any:
+        self.batch.check()
+        mode = self.render_mode
+        return tuple(self.batch.render(mode, index) for index in range(self.num_envs)) if mode else None
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self.batch.check()

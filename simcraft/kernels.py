@@ -1,0 +1,164 @@
+"""The kernels that turn a back end's missions into a task's episodes. They compile apart from the engine's."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from simcraft.tasks.task import FAILED, PLAYING, SUCCEEDED, TIMED_OUT
+from simcraft_sim.backend import Commands, Senses
+from simcraft_sim.compiled.chance import NEXT_EPISODE, split
+from simcraft_sim.compiled.kernels import Kernel, inline_rule
+from simcraft_sim.compiled.records import I64, U64, Array, Bool, Record, items
+from simcraft_sim.minecraft.state import Terrain, World
+from simcraft_sim.mission.level import Level
+
+EVALUATION_SEEDS = 1 << 63
+"""Seeds from here up are for evaluation. An episode's successor stays on its side."""
+
+_SIDE = np.uint64(EVALUATION_SEEDS)
+
+
+class Schedule(Record):
+    same_step: Bool
+    next_step: Bool
+    """The autoreset mode. With neither, a finished world waits for its reset."""
+    fixed_levels: U64
+    """How many levels training seeds are folded into; 0 for no limit."""
+    given_levels: I64
+    """How many levels were given in place of the generator's."""
+
+
+class Episode(Record):
+    next_seed: U64
+    over: Bool
+    restart: Bool
+    bad_action: Bool
+
+
+@inline_rule
+def act(
+    index: int,
+    episodes: Array[Episode],
+    actions: Array[float],
+    table: Array[Commands],
+    commands: Array[Commands],
+    chosen: Array[bool],
+) -> bool:
+    """Look up each world's commands. Says whether the action is bad."""
+    episode, action = episodes[index], actions[index]
+    valid = 0 <= action < len(table) and action == int(action)
+    chosen[index] = valid and not episode.over
+    if not valid:
+        episode.bad_action = True
+        return True
+    source, target = items(table[int(action)].lines), items(commands[index].lines)
+    for line in range(len(source)):
+        target[line].verb, target[line].value = source[line].verb, source[line].value
+    return False
+
+
+@functools.cache
+def judging(observe: Callable[..., None], score: Callable[..., tuple[float, int]]) -> Kernel:
+    def judge(
+        index: int,
+        episodes: Array[Episode],
+        schedules: Array[Schedule],
+        settings: Array[Any],
+        memories: Array[Any],
+        senses: Array[Senses],
+        chosen: Array[bool],
+        observations: Array[Array[int]],
+        rewards: Array[float],
+        terminated: Array[bool],
+        truncated: Array[bool],
+        success: Array[bool],
+    ) -> bool:
+        """Score and observe a step. Says whether the world must now restart."""
+        episode, schedule = episodes[index], schedules[0]
+        reward, verdict = 0.0, PLAYING
+        if chosen[index]:
+            reward, verdict = score(settings[0], memories[index], senses[index])
+            observe(settings[0], memories[index], senses[index], observations[index])
+            episode.over = verdict != PLAYING
+        episode.restart = episode.over and (schedule.same_step if chosen[index] else schedule.next_step)
+        rewards[index] = reward
+        if chosen[index] or episode.restart or not episode.over:
+            terminated[index] = (verdict == SUCCEEDED) | (verdict == FAILED)
+            truncated[index], success[index] = verdict == TIMED_OUT, verdict == SUCCEEDED
+        return episode.restart
+
+    return inline_rule(judge)
+
+
+@functools.cache
+def dealing(generate: Callable[..., None]) -> Kernel:
+    def deal(
+        index: int,
+        episodes: Array[Episode],
+        schedules: Array[Schedule],
+        settings: Array[Any],
+        memories: Array[Any],
+        levels: Array[Level],
+        choices: Array[int],
+        seeds: Array[np.uint64],
+    ) -> bool:
+        """Choose the seed and the level of each world that restarts."""
+        episode, schedule = episodes[index], schedules[0]
+        if not episode.restart:
+            choices[index] = -1
+            return False
+        seed = seeds[index] = episode.next_seed
+        episode.next_seed = split(seed, NEXT_EPISODE) & ~_SIDE | seed & _SIDE
+        if schedule.given_levels:
+            choices[index] = seed % np.uint64(schedule.given_levels)
+        else:
+            choices[index] = index
+            level_seed = seed % schedule.fixed_levels if schedule.fixed_levels and seed < _SIDE else seed
+            generate(settings[0], memories[index], levels[index], level_seed)
+        return False
+
+    return inline_rule(deal)
+
+
+@functools.cache
+def beginning(observe: Callable[..., None]) -> Kernel:
+    def begin(
+        index: int,
+        episodes: Array[Episode],
+        settings: Array[Any],
+        memories: Array[Any],
+        senses: Array[Senses],
+        observations: Array[Array[int]],
+        final_observations: Array[Array[int]],
+    ) -> bool:
+        """Set the last observation aside, and make the new episode's first."""
+        episode = episodes[index]
+        if episode.restart:
+            last, kept = observations[index], final_observations[index]
+            for place in range(len(kept)):
+                kept[place] = last[place]
+            observe(settings[0], memories[index], senses[index], last)
+            episode.over = episode.restart = False
+        return False
+
+    return inline_rule(begin)
+
+
+@functools.cache
+def planning(planner: Callable[..., int]) -> Kernel:
+    def plan(
+        index: int,
+        episodes: Array[Episode],
+        settings: Array[Any],
+        plans: Array[Any],
+        worlds: Array[World],
+        terrains: Array[Terrain],
+        actions: Array[int],
+    ) -> bool:
+        if not episodes[index].over:
+            actions[index] = planner(settings[0], plans[index], worlds[index], terrains[0])
+        return False
+
+    return inline_rule(plan)

@@ -1,0 +1,34 @@
+"""The built-in tasks. Nothing of a task is imported until it is asked for."""
+
+import pkgutil
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from simcraft_sim.errors import InputError
+
+if TYPE_CHECKING:
+    from simcraft.tasks.task import Task
+
+
+class Entry(NamedTuple):
+    gym_id: str
+    path: str
+
+
+CATALOGUE = {"fire-maze": Entry("simcraft/FireMaze-v0", "simcraft.tasks.fire_maze.task:FireMaze")}
+
+
+def task_class(name: str) -> "type[Task[Any]]":
+    if name not in CATALOGUE:
+        raise InputError(f"there is no task {name!r}; choose from {', '.join(CATALOGUE)}")
+    found: type[Task[Any]] = pkgutil.resolve_name(CATALOGUE[name].path)
+    return found
+
+
+def make_task(name: str, /, preset: str | None = None, **options: Any) -> "Task[Any]":
+    """A task with its default options, under those of the preset, under the ones given."""
+    from simcraft.checked import checked
+
+    task = task_class(name)
+    if preset is not None and preset not in task.presets:
+        raise InputError(f"{name} has no preset {preset!r}; choose from {', '.join(task.presets)}")
+    return task(checked(task.options_class, {**task.presets.get(preset or "", {}), **options}, f"{name} option"))

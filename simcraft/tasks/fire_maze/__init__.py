@@ -1,0 +1,1 @@
+"""The fire maze, after Vivere."""

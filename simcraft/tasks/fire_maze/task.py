@@ -1,0 +1,185 @@
+"""The fire maze's options and mission."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import numpy as np
+from gymnasium.spaces import Box
+from numpy.typing import NDArray
+from pydantic import BeforeValidator, Field
+
+from simcraft.tasks.fire_maze import generator, planners, senses
+from simcraft.tasks.fire_maze.arena import FEET, FLOOR, HEAD, MAX_EXITS, TOP, Memory, Settings
+from simcraft.tasks.task import Options, Task, option
+from simcraft_sim.capacity import Capacity
+from simcraft_sim.compiled.records import Table
+from simcraft_sim.errors import MissionError
+from simcraft_sim.mission import elements as xml
+from simcraft_sim.mission.flat import flat_world
+from simcraft_sim.mission.level import Level, levels_of
+
+GROUND = "3;7,220*1,5*3,2;3;,biome_1"
+SMALLEST, LARGEST = 5, 31
+ESCAPE, DEATH, WHOLE_TIME = 1.0, -1.0, -0.9  # so running out of time is better than dying, however soon
+
+
+def _as_range(value: Any) -> Any:
+    ends = value.strip("()[] ").split(",") if isinstance(value, str) else np.atleast_1d(value).tolist()
+    return ends * 2 if len(ends) == 1 else ends
+
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Ticks = Annotated[int, Field(ge=1, le=1200)]
+
+
+@dataclass(frozen=True)
+class FireMazeOptions(Options):
+    size: Annotated[int, Field(ge=SMALLEST, le=LARGEST)] = option(7, "the maze's side, from 5 to 31")
+    exits: Annotated[int, Field(ge=1, le=MAX_EXITS)] = option(2, "emerald columns, from 1 to 6")
+    fires: Annotated[int, Field(ge=0)] = option(2, "starting fires, at most the size")
+    netherrack: Share = option(0.5, "the share of passages with netherrack below, where fire never dies")
+    loops: Share = option(0.2, "the mean share of walls between passages that are knocked through")
+    step_ticks: Annotated[tuple[Ticks, Ticks], BeforeValidator(_as_range)] = option(
+        (10, 30), "a step's length in ticks: a number, or the shortest and longest"
+    )
+    rewards: Literal["escape", "published"] = option(
+        "escape", "escape pays for getting out soon; published is Vivere's"
+    )
+
+    def __post_init__(self) -> None:
+        if self.fires > self.size:
+            raise ValueError(f"a maze of size {self.size} has room for {self.size} fires, not {self.fires}")
+        if self.step_ticks[0] > self.step_ticks[1]:
+            raise ValueError(f"step_ticks must give the shortest first, not {self.step_ticks}")
+
+
+class FireMaze(Task[FireMazeOptions]):
+    """Escape a burning maze by touching an emerald column."""
+
+    name = "fire-maze"
+    options_class = FireMazeOptions
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
+        "7x7": {},
+        "10x10": {"size": 10},
+        "inferno": {"size": 21, "fires": 10, "loops": 0.5},
+    }
+    actions = ("movenorth 1", "movesouth 1", "movewest 1", "moveeast 1")
+    generate = staticmethod(generator.generate)
+    observe = staticmethod(senses.observe)
+    score = staticmethod(senses.score)
+    planners: ClassVar = {"expert": planners.expert, "blind": planners.blind}
+
+    def __init__(self, options: FireMazeOptions) -> None:
+        super().__init__(options)
+        size, published = options.size, options.rewards == "published"
+        self.side = side = size + 2
+        self.step_ticks = options.step_ticks
+        seconds = 9 * max(size, 10)
+        step_reward = WHOLE_TIME * sum(options.step_ticks) / 2 / (20 * seconds)
+        self.mission = _mission(size, seconds, _PUBLISHED_REWARDS if published else _escape_rewards(step_reward))
+        # Fire lives at foot and head height only, and the window holds those cells' neighbours.
+        self.capacity = Capacity(
+            corner=(0, FLOOR - 1, 0),
+            sides=(side, 5, side),
+            chunks=0,
+            updates=2 * size * size,
+            disturbed=12,
+            items=0,
+            touched=2,
+        )
+        self.observation_space = Box(0, np.array(senses.HIGHEST, np.uint8), dtype=np.uint8)
+        shared = {name: getattr(options, name) for name in ("size", "exits", "fires", "netherrack", "loops")}
+        self.settings = Table.of(Settings, **shared, published=published, death_reward=DEATH + step_reward)
+        self.training = {
+            "seconds": 10 if size <= 7 else 60 if size <= 12 else 600,
+            "reward_scale": 0.003 if published else 1.0,
+        }
+
+    def memories(self, count: int) -> Table:
+        cells = self.side**2
+        return Table(Memory, count, exits=MAX_EXITS, visits=cells, sketch=cells, queue=self.options.size**2)
+
+    def blank_levels(self, count: int) -> Table:
+        options = self.options
+        return Table(Level, count, draws=1 + options.exits + options.fires, pattern=2 * options.size**2)
+
+    def blank_plans(self, count: int) -> Table:
+        return Table(planners.Plan, count, tolls=self.side**2, costs=self.side**2)
+
+    def fitted_to(self, mission: xml.Mission) -> Self:
+        level = levels_of([mission])[0]
+        draws = level["draws"]
+        low, high = (
+            {min(draws[name], default=0) for name in ("x0", "z0")},
+            {max(draws[name], default=0) for name in ("x1", "z1")},
+        )
+        size = int(max(high)) - 1
+        if low != {0} or len(high) > 1 or not SMALLEST <= size <= LARGEST:
+            raise MissionError(f"a fire maze must be a square of side {SMALLEST} to {LARGEST}, walled from x=0 and z=0")
+        if not (
+            level["placed"]
+            and int(level["y"]) == FEET
+            and 1 <= min(level["x"], level["z"]) <= max(level["x"], level["z"]) < size + 1
+        ):
+            raise MissionError(f"a fire maze must place the agent inside its walls, at y={FEET}")
+        if flat_world(mission.world.generator_string).layers != flat_world(GROUND).layers:
+            raise MissionError(f'a fire maze must stand on generatorString="{GROUND}"')
+        return type(self)(dataclasses.replace(self.options, size=size, fires=min(self.options.fires, size)))
+
+    def picture(self, senses: Any, memory: Any) -> NDArray[np.uint8]:
+        from simcraft.tasks.fire_maze import pictures
+
+        return pictures.picture(senses, memory, self.side)
+
+    def text(self, senses: Any, memory: Any) -> str:
+        from simcraft.tasks.fire_maze import pictures
+
+        return pictures.text(senses, self.side)
+
+
+def _mission(size: int, seconds: int, rewards: tuple[xml.AgentHandler, ...]) -> xml.Mission:
+    edge = size + 1
+    arena = (
+        xml.DrawCuboid(0, FLOOR, 0, edge, FLOOR, edge, type="glass"),
+        xml.DrawCuboid(0, FEET, 0, edge, TOP, edge, type="beacon"),
+        xml.DrawCuboid(1, HEAD, 1, size, TOP, size, type="air"),
+        xml.DrawCuboid(1, FEET, 1, size, FEET, size, type="sea_lantern"),
+    )
+    grid = xml.Grid("maze", xml.Pos(0, FEET, 0), xml.Pos(edge, HEAD, edge), absolute_coords=True)
+    return xml.Mission(
+        summary="Escape the burning maze",
+        start_time=6000,
+        time_passes=False,
+        weather="clear",
+        world=xml.FlatWorldGenerator(GROUND),
+        decorators=(xml.DrawingDecorator(arena),),
+        server_quits=(xml.ServerQuitFromTimeUp(1000.0 * seconds, "time_up"), xml.ServerQuitWhenAnyAgentFinishes()),
+        inventory=xml.Inventory(),
+        handlers=(
+            xml.ObservationFromFullStats(),
+            xml.ObservationFromGrid((grid,)),
+            xml.DiscreteMovementCommands(),
+            xml.AgentQuitFromTouchingBlockType((xml.BlockQuit("found_goal", type="emerald_block"),)),
+            *rewards,
+        ),
+    )
+
+
+def _escape_rewards(step_reward: float) -> tuple[xml.AgentHandler, ...]:
+    return xml.RewardForSendingCommand(step_reward), xml.RewardForMissionEnd((xml.Reward("found_goal", ESCAPE),), DEATH)
+
+
+# Vivere also lists -5 for running out of time, under a description that its time limit never gives.
+_EVERY_TICK = {"fire": -50.0, "sea_lantern": -2.0, "beacon": -2.0, "carpet": 1.0, "glass": 2.0}
+_PUBLISHED_REWARDS = (
+    xml.RewardForTouchingBlockType(
+        (
+            xml.BlockReward(100.0, type="emerald_block"),
+            *(xml.BlockReward(reward, "constant", type=name) for name, reward in _EVERY_TICK.items()),
+        )
+    ),
+    xml.RewardForSendingCommand(-1.0),
+    xml.RewardForMissionEnd((xml.Reward("found_goal", 100.0),), reward_for_death=-10.0),
+)

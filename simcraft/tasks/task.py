@@ -1,0 +1,82 @@
+"""What a task is made of. A task holds no physics: it sees the game only through senses."""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
+
+import numpy as np
+from gymnasium.spaces import Box
+from numpy.typing import NDArray
+from pydantic import Field
+
+from simcraft_sim.capacity import Capacity
+from simcraft_sim.compiled.records import Table
+from simcraft_sim.mission.elements import Mission
+
+# How `score` judges a step.
+PLAYING, SUCCEEDED, FAILED, TIMED_OUT = range(4)
+
+
+def option(default: Any, help: str) -> Any:
+    return dataclasses.field(default=default, metadata={"help": help})
+
+
+@dataclass(frozen=True)
+class Options:
+    timing: Literal["malmo", "ideal"] = option("malmo", "malmo has the game's lag; ideal has none")
+    levels: Annotated[int, Field(ge=0, lt=2**63)] = option(0, "train on only the first N levels; 0 is no limit")
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+class Task(ABC, Generic[OptionsT]):
+    name: ClassVar[str]
+    options_class: type[OptionsT]
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]]
+
+    actions: ClassVar[Sequence[str]]
+    """The commands that each action sends, in Malmo's words."""
+
+    # Compiled rules, as static methods. Each takes the task's settings and one world's memory first.
+    generate: Callable[..., None]
+    """(settings, memory, level, seed): writes the level."""
+    observe: Callable[..., None]
+    """(settings, memory, senses, observation): runs once for each senses; `senses.ticks` is 0 after a reset."""
+    score: Callable[..., tuple[float, int]]
+    """(settings, memory, senses): the step's reward and verdict."""
+    planners: ClassVar[Mapping[str, Callable[..., int]]]
+    """Scripted agents, `expert` among them. (settings, plan, world, terrain): an action. They may read the world."""
+
+    mission: Mission
+    """What all levels share."""
+    step_ticks: tuple[int, int]
+    capacity: Capacity
+    observation_space: Box
+    settings: Table
+    training: Mapping[str, Any]
+    """The learner's settings that suit these options, and `seconds` to train for."""
+
+    def __init__(self, options: OptionsT) -> None:
+        self.options = options
+
+    @abstractmethod
+    def memories(self, count: int) -> Table: ...
+
+    @abstractmethod
+    def blank_levels(self, count: int) -> Table: ...
+
+    @abstractmethod
+    def blank_plans(self, count: int) -> Table: ...
+
+    @abstractmethod
+    def fitted_to(self, mission: Mission) -> Self:
+        """This task, sized for the level that a mission draws."""
+
+    @abstractmethod
+    def picture(self, senses: Any, memory: Any) -> NDArray[np.uint8]: ...
+
+    @abstractmethod
+    def text(self, senses: Any, memory: Any) -> str: ...
