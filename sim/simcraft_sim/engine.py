@@ -16,12 +16,12 @@ from simcraft_sim.malmo.timing import plan_step, shown_at
 from simcraft_sim.malmo.touching import check_touches, forget_touches
 from simcraft_sim.minecraft.cells import restore
 from simcraft_sim.minecraft.fire import update_next_fire
-from simcraft_sim.minecraft.health import quiet_ticks, revive, upkeep
+from simcraft_sim.minecraft.health import revive, upkeep
 from simcraft_sim.minecraft.items import add_item
 from simcraft_sim.minecraft.movement import move_player, place_player
 from simcraft_sim.minecraft.placing import schedule_fire
 from simcraft_sim.minecraft.state import Player, Terrain, World
-from simcraft_sim.minecraft.updates import next_due
+from simcraft_sim.minecraft.updates import clear_updates
 from simcraft_sim.mission.level import Level
 
 
@@ -29,8 +29,8 @@ from simcraft_sim.mission.level import Level
 def tick(world: World, terrain: Terrain, player: Player, handlers: Handlers, agent: Agent, until: int) -> None:
     """Run the next tick on which anything but a distant block changes, or else tick `until`."""
     start = world.tick
-    busy = agent.steering or agent.cooling or player.stirred or not player.resting
-    until = start + 1 if busy else min(until, start + 1 + max(quiet_ticks(player), 0))
+    busy = agent.steering | agent.cooling | (agent.fired != 0) | player.stirred | (not player.resting)
+    until = start + 1 if busy else min(until, start + 1 + player.quiet)
     world.tick += 1
 
     if agent.steering:
@@ -39,8 +39,8 @@ def tick(world: World, terrain: Terrain, player: Player, handlers: Handlers, age
     if not player.resting:
         move_player(world, terrain, player)
 
-    while next_due(world) <= until:
-        world.tick = max(world.tick, next_due(world))
+    while world.next_due <= until:
+        world.tick = max(world.tick, world.next_due)
         update_next_fire(world, terrain)
         if player.stirred:
             until = world.tick
@@ -145,8 +145,9 @@ def reset(
 @inline_rule
 def _clear_world(world: World, terrain: Terrain, seed: np.uint64) -> None:
     restore(world, terrain)
+    clear_updates(world)
     world.chance.state = split(seed, GAME_STREAM)
-    world.tick = world.fault = world.changes = world.update_order = world.update_count = world.item_count = 0
+    world.tick = world.fault = world.changes = world.item_count = 0
     world.fuel_low, world.fuel_high, world.precarious = terrain.fuel_low, terrain.fuel_high, terrain.precarious
     fires, lying = items(terrain.fires), items(terrain.items)
     for index in range(len(fires)):

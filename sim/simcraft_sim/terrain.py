@@ -15,7 +15,6 @@ from simcraft_sim.errors import Fault, MissionError, WorldFaultError
 from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.minecraft.cells import CHUNK_CELLS
 from simcraft_sim.minecraft.state import Terrain
-from simcraft_sim.minecraft.updates import in_order_of_scheduling
 from simcraft_sim.mission.elements import Mission
 from simcraft_sim.mission.flat import HEIGHT, flat_world
 from simcraft_sim.mission.level import levels_of
@@ -41,7 +40,7 @@ def build_terrain(mission: Mission, capacity: Capacity) -> Table:
             for name in ("fuel_low", "fuel_high", "precarious", "window", "chunk_keys", "chunk_starts")
         },
         "chunks": world["chunks"][: world["chunk_count"] * CHUNK_CELLS],
-        "fires": in_order_of_scheduling(world["updates"][: world["update_count"]])["place"],
+        "fires": np.sort(world["updates"]["place"][: world["update_count"]]),
         "items": world["items"][: world["item_count"]],
     }
     return Table.of(Terrain, **flat | drawn)

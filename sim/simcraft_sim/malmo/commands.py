@@ -48,9 +48,9 @@ def run_commands(world: World, terrain: Terrain, player: Player, handlers: Handl
             continue
         agent.reward += handlers.command_reward
         count_command(handlers, agent, verb)
-        player.stirred = True
         if next_command_due(agent) <= world.tick:
             check_touches(world, terrain, player, handlers, agent, False)
+            player.stirred = True
             if agent.fired:
                 agent.waiting_count = 0
 

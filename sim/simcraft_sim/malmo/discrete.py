@@ -1,11 +1,16 @@
 """DiscreteMovementCommands: a block or a quarter turn at a time, each with extra ticks of the player's physics."""
 
+import numpy as np
+
 from simcraft_sim.backend import Verb
+from simcraft_sim.blocks import AIR, CUBE, KIND
 from simcraft_sim.compiled.kernels import inline_rule
+from simcraft_sim.compiled.records import items
 from simcraft_sim.malmo.continuous import press_keys
 from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.malmo.touching import check_touches
-from simcraft_sim.minecraft.boxes import box_of, floor, obstructed, position, shifted
+from simcraft_sim.minecraft.boxes import box_of, floor, obstructed, position, set_box, shifted
+from simcraft_sim.minecraft.cells import STATE, cell_at, traits
 from simcraft_sim.minecraft.collision import move
 from simcraft_sim.minecraft.movement import move_player
 from simcraft_sim.minecraft.state import Player, Terrain, World
@@ -34,6 +39,12 @@ def discrete_command(
         dy = 1.0
     if not (dx or dy or dz):
         return False
+    if (
+        player.resting
+        and not (dy or player.stirred or agent.steering)
+        and _stride(world, terrain, player, handlers, dx, dz)
+    ):
+        return True
     old_x, _, old_z = position(player)
     move(world, terrain, player, dx, dy, dz)
     _extra_tick(world, terrain, player, agent)
@@ -48,6 +59,33 @@ def discrete_command(
         check_touches(world, terrain, player, handlers, agent, True)
         move(world, terrain, player, old_x - x, 0.0, old_z - z)
         _extra_tick(world, terrain, player, agent)
+    return True
+
+
+@inline_rule
+def _stride(world: World, terrain: Terrain, player: Player, handlers: Handlers, dx: float, dz: float) -> bool:
+    """Skip a resting player's physics when the move can only end at rest, at the same height, and touching nothing
+    that a handler watches: a bump into a full cube, or a step between like cells. Says whether it did."""
+    at_x, at_y, at_z = position(player)
+    x, y, z = floor(at_x), floor(at_y), floor(at_z)
+    to_x, to_z, raised = x + int(dx), z + int(dz), at_y > y
+    ground = y - 1 + raised  # the cell that the player stands on
+    own, own_head = cell_at(world, terrain, x, ground, z), cell_at(world, terrain, x, y + 1, z)
+    own_feet, feet = cell_at(world, terrain, x, y, z), cell_at(world, terrain, to_x, y, to_z)
+    floor_ahead, head = cell_at(world, terrain, to_x, ground, to_z), cell_at(world, terrain, to_x, y + 1, to_z)
+
+    watched, noticed = items(handlers.watched), 0
+    for cell in (own, own_feet, own_head, floor_ahead, feet, head):
+        noticed |= watched[np.uint8(cell)]
+    centred = (at_x - x == 0.5) & (at_z - z == 0.5) & (at_y - y < 0.125)
+    clear = (own_head & KIND == AIR) & (raised | (own_feet & KIND == AIR)) & (player.hazards == 0)
+    bumps = traits(feet) & CUBE != 0
+    walks = (floor_ahead & STATE == own & STATE) & (feet & STATE == own_feet & STATE) & (head & KIND == AIR)
+    if not (centred & clear & (noticed == 0) & (bumps | walks) & (not player.sneaking)):
+        return False
+    set_box(player, shifted(box_of(player), dx * walks, 0.0, dz * walks))
+    player.sent_x, player.sent_z, player.sent_tick = at_x + dx * walks, at_z + dz * walks, world.tick
+    player.distance_travelled += 100 if walks else 40  # a bump goes up to the wall and back
     return True
 
 

@@ -6,7 +6,7 @@ from simcraft_sim.compiled.records import items
 from simcraft_sim.minecraft.boxes import Box, Y, clip
 from simcraft_sim.minecraft.cells import kind_at, place_of
 from simcraft_sim.minecraft.items import add_item, remove_items
-from simcraft_sim.minecraft.placing import set_block
+from simcraft_sim.minecraft.placing import set_block, stamp_row
 from simcraft_sim.minecraft.state import Terrain, World
 from simcraft_sim.mission.flat import HEIGHT
 from simcraft_sim.mission.level import ITEM, PATTERN, Level
@@ -22,12 +22,15 @@ def draw_level(world: World, terrain: Terrain, level: Level) -> None:
             continue
         if world.item_count:
             remove_items(world, draw)
-        patterned = draw.shape == PATTERN
+        x0, width = draw.x0 + 0, draw.x1 - draw.x0 + 1
         for y in range(draw.y0, draw.y1 + 1):
             for z in range(draw.z0, draw.z1 + 1):
-                for x in range(draw.x0, draw.x1 + 1):
-                    set_block(world, terrain, x, y, z, (pattern[used] if patterned else draw.state) + 0)
-                    used += patterned
+                if draw.shape == PATTERN:
+                    stamp_row(world, terrain, x0, y, z, width, pattern, used)
+                    used += width
+                else:
+                    for x in range(x0, x0 + width):
+                        set_block(world, terrain, x, y, z, draw.state + 0)
 
 
 @inline_rule

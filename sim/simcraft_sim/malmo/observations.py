@@ -5,7 +5,7 @@ from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.minecraft.boxes import floor, position
-from simcraft_sim.minecraft.cells import place_of, read_row
+from simcraft_sim.minecraft.cells import place_of, read_box
 from simcraft_sim.minecraft.state import Player, Terrain, World
 
 
@@ -34,9 +34,6 @@ def _read_grids(
         grid = grids[index]
         relative = not grid.absolute
         if changed or (moved and relative):
-            x0, y0, z0 = grid.x + x * relative, grid.y + y * relative, grid.z + z * relative
-            for j in range(grid.height):
-                for k in range(grid.depth):
-                    row = start + (j * grid.depth + k) * grid.width
-                    read_row(world, terrain, x0, y0 + j, z0 + k, grid.width + 0, out, row)
+            low = grid.x + x * relative, grid.y + y * relative, grid.z + z * relative
+            read_box(world, terrain, low, (grid.width + 0, grid.height + 0, grid.depth + 0), out, start)
         start += grid.width * grid.height * grid.depth

@@ -22,6 +22,9 @@ CHUNK_SIDE = 1 << CHUNK_SHIFT
 CHUNK_CELLS = CHUNK_SIDE**3
 LINE = 32  # cells of the window that are restored together
 
+Cell = tuple[int, int, int]
+Six = tuple[int, int, int, int, int, int]
+
 # A place is a cell's coordinates in one positive integer.
 _SPAN, _HALF = (1 << 26) - 1, 1 << 25
 
@@ -73,40 +76,90 @@ def kind_at(world: World, terrain: Terrain, x: int, y: int, z: int) -> int:
     return cell_at(world, terrain, x, y, z) & KIND
 
 
-@rule
-def traits_beside(world: World, terrain: Terrain, x: int, y: int, z: int) -> int:
-    """The traits of the six neighbours, together."""
-    found = 0
-    if _in_window(terrain, x - 1, y - 1, z - 1) and _in_window(terrain, x + 1, y + 1, z + 1):
-        window, index = items(world.window), _index(terrain, x, y, z)
-        for stride in (1, int(np.int64(terrain.width)), terrain.width * terrain.depth):
-            found |= traits(window[np.uintp(index + stride)]) | traits(window[np.uintp(index - stride)])
-        return found
-    for face in range(6):
-        i, j, k = beside(x, y, z, face)
-        found |= traits(cell_at(world, terrain, i, j, k))
-    return found
+@inline_rule
+def neighbours(world: World, terrain: Terrain, x: int, y: int, z: int) -> Six:
+    """The cells on all faces, in the order of `beside`."""
+    if _in_window(terrain, x - 1, y - 1, z - 1) & _in_window(terrain, x + 1, y + 1, z + 1):
+        window, at = items(world.window), np.uintp(_index(terrain, x, y, z))
+        one, row, layer = np.uintp(1), np.uintp(terrain.width), np.uintp(terrain.width * terrain.depth)
+        return (
+            window[at + one],
+            window[at - one],
+            window[at - layer],
+            window[at + layer],
+            window[at - row],
+            window[at + row],
+        )
+    return _neighbours_outside(world, terrain, x, y, z)
+
+
+@rare_rule
+def _neighbours_outside(world: World, terrain: Terrain, x: int, y: int, z: int) -> Six:
+    east, west = cell_at(world, terrain, x + 1, y, z), cell_at(world, terrain, x - 1, y, z)
+    under, over = cell_at(world, terrain, x, y - 1, z), cell_at(world, terrain, x, y + 1, z)
+    return east, west, under, over, cell_at(world, terrain, x, y, z - 1), cell_at(world, terrain, x, y, z + 1)
 
 
 @inline_rule
-def read_row(world: World, terrain: Terrain, x: int, y: int, z: int, length: int, out: Array[int], start: int) -> None:
-    """Copy the kinds of a row of cells along x into `out`."""
-    if _in_window(terrain, x, y, z) and _in_window(terrain, x + length - 1, y, z):
-        window, index = items(world.window), _index(terrain, x, y, z)
-        for i in range(length):
-            out[np.uintp(start + i)] = window[np.uintp(index + i)] & KIND
-    else:
-        for i in range(length):
-            out[start + i] = kind_at(world, terrain, x + i, y, z)
+def traits_of(cells: Six) -> int:
+    return (
+        traits(cells[0]) | traits(cells[1]) | traits(cells[2]) | traits(cells[3]) | traits(cells[4]) | traits(cells[5])
+    )
+
+
+@inline_rule
+def _runs(terrain: Terrain, low: Cell, sides: Cell) -> int:
+    """How many cells of a box lie one after another in the window: a row, a layer, or all. 0 if it sticks out."""
+    (x, y, z), (width, height, depth) = low, sides
+    if not _in_window(terrain, x, y, z) & _in_window(terrain, x + width - 1, y + height - 1, z + depth - 1):
+        return 0
+    return width if width < terrain.width else width * depth if depth < terrain.depth else width * depth * height
+
+
+@rule
+def read_box(world: World, terrain: Terrain, low: Cell, sides: Cell, out: Array[int], start: int) -> None:
+    """Copy a box's kinds into `out`: x fastest, then z, then y."""
+    (x, y, z), (width, height, depth) = low, sides
+    window, run = items(world.window), _runs(terrain, low, sides)
+    for j in range(1 if run > width * depth else height):
+        for k in range(1 if run > width else depth):
+            source, target = _index(terrain, x, y + j, z + k), start + (j * depth + k) * width
+            for i in range(run):
+                out[np.uintp(target + i)] = window[np.uintp(source + i)] & KIND
+            for i in range(0 if run else width):
+                out[target + i] = kind_at(world, terrain, x + i, y + j, z + k)
+
+
+@inline_rule
+def write_row(world: World, terrain: Terrain, low: Cell, length: int, states: Array[int], start: int) -> int:
+    """Overwrite a row along x, without telling any neighbour. Gives the traits of all that was written."""
+    (x, y, z), window, written = low, items(world.window), 0
+    index, inside = _index(terrain, x, y, z), _runs(terrain, low, (length, 1, 1))
+    for i in range(length):
+        state = states[np.uintp(start + i)]
+        written |= traits(state)
+        if inside:
+            window[np.uintp(index + i)] = window[np.uintp(index + i)] & PENDING | state
+        elif 0 <= y < HEIGHT:
+            write_cell(world, terrain, x + i, y, z, cell_at(world, terrain, x + i, y, z) & PENDING | state)
+    if inside:
+        for i in range(0, length + LINE, LINE):
+            _mark_dirty(world, index + min(i, length - 1))
+    return written
+
+
+@inline_rule
+def _mark_dirty(world: World, index: int) -> None:
+    line = np.uintp(index) // np.uintp(LINE)
+    items(world.dirty)[line >> np.uintp(6)] |= np.uint64(1) << (line & np.uintp(63))
 
 
 @inline_rule
 def write_cell(world: World, terrain: Terrain, x: int, y: int, z: int, cell: int) -> None:
     if _in_window(terrain, x, y, z):
         index = _index(terrain, x, y, z)
-        line = np.uintp(index) // np.uintp(LINE)
         items(world.window)[np.uintp(index)] = cell
-        items(world.dirty)[line >> np.uintp(6)] |= np.uint64(1) << (line & np.uintp(63))
+        _mark_dirty(world, index)
     else:
         _write_outside(world, terrain, x, y, z, cell)
 

@@ -22,7 +22,9 @@ def revive(player: Player) -> None:
     player.health = player.saturation = player.food = FULL
     player.air, player.fire = FULL_AIR, FIRE_AT_REST
     player.exhaustion = player.hit = 0.0
-    player.food_timer = player.death_ticks = player.hazards = player.distance_travelled = player.damage_taken = 0
+    player.quiet = player.food_timer = player.death_ticks = player.hazards = player.distance_travelled = (
+        player.damage_taken
+    ) = 0
 
 
 @rule
@@ -74,40 +76,41 @@ def _hunger_period(player: Player) -> int:
 
 
 @inline_rule
-def quiet_ticks(player: Player) -> int:
-    """How many of the coming ticks would only count time, if the player and nearby blocks stay as they are."""
+def _quiet_ticks(player: Player) -> int:
     if player.health <= 0:
         return DEATH_TICKS - 1 - player.death_ticks
     if player.hazards or player.exhaustion > 4:
         return 0
-    quiet = _hunger_period(player) - 1 - player.food_timer
+    quiet = _hunger_period(player) - (player.food_timer + 1 if _hunger_period(player) != FOREVER else 0)
     return min(quiet, player.fire % 20 - 1) if player.fire > 0 else quiet
 
 
 @inline_rule
 def upkeep(world: World, terrain: Terrain, player: Player, skipped: int) -> None:
     """One tick, after `skipped` quiet ones."""
-    if player.health <= 0:
-        player.death_ticks += skipped + 1
-        return
-    was_in_lava = player.hazards & LAVA
-    if player.stirred:
-        player.hazards = _hazards(world, terrain, player)
-    unharmed = player.health == FULL and player.fire == FIRE_AT_REST and player.air == FULL_AIR
-    if not (unharmed and player.food and player.exhaustion <= 4) or player.hazards or was_in_lava:
-        _suffer(player, was_in_lava, skipped)
-    else:
-        player.food_timer = 0
-    player.moved = False
+    if player.stirred | (player.quiet < FOREVER):
+        _upkeep(world, terrain, player, skipped)
 
 
 @rule
-def _suffer(player: Player, was_in_lava: int, skipped: int) -> None:
+def _upkeep(world: World, terrain: Terrain, player: Player, skipped: int) -> None:
+    if player.health <= 0:
+        player.death_ticks += skipped + 1
+    else:
+        was_in_lava = player.hazards & LAVA
+        if player.stirred:
+            player.hazards = _hazards(world, terrain, player)
+        _suffer(player, was_in_lava, world.tick - player.sent_tick <= 1, skipped)
+    player.quiet = max(_quiet_ticks(player), 0)
+
+
+@inline_rule
+def _suffer(player: Player, was_in_lava: int, moved: bool, skipped: int) -> None:
     if _hunger_period(player) != FOREVER:
         player.food_timer += skipped
     if player.fire > 0:
         player.fire -= skipped
-    _burn(player, was_in_lava)
+    _burn(player, was_in_lava, moved)
     if player.hazards & HOT_FLOOR:
         hurt(player, 1.0, True)
     if player.hazards & BURIED:
@@ -124,7 +127,7 @@ def _suffer(player: Player, was_in_lava: int, skipped: int) -> None:
 
 
 @inline_rule
-def _burn(player: Player, was_in_lava: int) -> None:
+def _burn(player: Player, was_in_lava: int, moved: bool) -> None:
     if player.hazards & WET:
         player.fire = min(player.fire, 0)
     if player.fire > 0:
@@ -137,7 +140,7 @@ def _burn(player: Player, was_in_lava: int) -> None:
     if player.hazards & FLAMES:
         hurt(player, 1.0, True)
     if player.hazards & FLAMES and not player.hazards & WET:
-        for _ in range(1 + player.moved):  # the server moves the player itself, and again for a reported move
+        for _ in range(1 + moved):  # the server moves the player itself, and again for a reported move
             player.fire = 160 if player.fire == -1 else player.fire + 1
     elif player.fire <= 0:
         player.fire = FIRE_AT_REST

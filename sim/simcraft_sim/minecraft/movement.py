@@ -43,7 +43,7 @@ def place_player(world: World, terrain: Terrain, player: Player, x: float, y: fl
     player.peak, player.sent_x, player.sent_y, player.sent_z, player.sent_tick = y, x, y, z, world.tick
     player.forward = player.left = 0.0
     player.sprint_timer = player.jump_delay = 0
-    player.jumping = player.sneaking = player.sprint_key = player.blocked = player.moved = False
+    player.jumping = player.sneaking = player.sprint_key = player.blocked = False
     player.sprinting = player.was_sprinting = player.was_pressing = player.resting = False
     player.stirred = True
 
@@ -225,7 +225,7 @@ def _tell_server(world: World, player: Player, liquid: int) -> bool:
         return True
     if squared <= 9e-4 and (waited == 0 or waited % 20):
         return False
-    player.sent_x, player.sent_y, player.sent_z, player.sent_tick, player.moved = x, y, z, world.tick, True
+    player.sent_x, player.sent_y, player.sent_z, player.sent_tick = x, y, z, world.tick
     centimetres = floor(math.sqrt(dx * dx + dz * dz) * 100 + 0.5)
     if liquid & IS_WATER:
         player.distance_travelled += centimetres

@@ -1,9 +1,9 @@
 """Setting a block, and what that does to its neighbours."""
 
 from simcraft_sim.blocks import AIR, CARPET, FIRE, FRAGILE, FUEL, KIND, LADDER, META_SHIFT, SLAB, SOLID_TOP
-from simcraft_sim.compiled.chance import below
+from simcraft_sim.compiled.chance import bits, scaled
 from simcraft_sim.compiled.kernels import inline_rule, rule
-from simcraft_sim.compiled.records import items
+from simcraft_sim.compiled.records import Array, items
 from simcraft_sim.errors import Fault
 from simcraft_sim.minecraft.cells import (
     PENDING,
@@ -11,10 +11,12 @@ from simcraft_sim.minecraft.cells import (
     beside,
     cell_at,
     coordinates,
+    neighbours,
     place_of,
     traits,
-    traits_beside,
+    traits_of,
     write_cell,
+    write_row,
 )
 from simcraft_sim.minecraft.state import Player, Terrain, World
 from simcraft_sim.minecraft.updates import schedule
@@ -39,13 +41,29 @@ def set_block(world: World, terrain: Terrain, x: int, y: int, z: int, state: int
         schedule_fire(world, place_of(x, y, z))
     _replace(world, terrain, x, y, z, state | pending)
     weaker = state == AIR or traits(old) & ~traits(state) & (SOLID_TOP | FUEL) or traits(old) & SLAB
-    if (weaker or world.precarious) and traits_beside(world, terrain, x, y, z) & FRAGILE:
+    if (weaker or world.precarious) and traits_of(neighbours(world, terrain, x, y, z)) & FRAGILE:
         _notify(world, terrain, x, y, z)
 
 
 @inline_rule
+def stamp_row(
+    world: World, terrain: Terrain, x: int, y: int, z: int, length: int, states: Array[int], start: int
+) -> None:
+    """Set blocks that need no updates: none is fire, each has its support, and none takes support away."""
+    world.changes += 1
+    if write_row(world, terrain, (x, y, z), length, states, start) & FUEL:
+        _note_fuel(world, y)
+
+
+@inline_rule
+def _note_fuel(world: World, y: int) -> None:
+    world.fuel_low, world.fuel_high = min(world.fuel_low, y), max(world.fuel_high, y)
+
+
+@inline_rule
 def schedule_fire(world: World, place: int) -> None:
-    schedule(world, place, world.tick + 0, world.tick + 30 + below(world.chance, 10))
+    random = bits(world.chance)
+    schedule(world, place, world.tick + 0, world.tick + 30 + scaled(random, 10), random)
 
 
 @inline_rule
@@ -63,7 +81,7 @@ def is_supported(world: World, terrain: Terrain, x: int, y: int, z: int, cell: i
     under = cell_at(world, terrain, x, y - 1, z)
     if cell & KIND == CARPET:
         return under & KIND != AIR
-    return carries_fire(under) or bool(traits_beside(world, terrain, x, y, z) & FUEL)
+    return carries_fire(under) or bool(traits_of(neighbours(world, terrain, x, y, z)) & FUEL)
 
 
 @inline_rule
@@ -71,7 +89,7 @@ def _replace(world: World, terrain: Terrain, x: int, y: int, z: int, cell: int) 
     write_cell(world, terrain, x, y, z, cell)
     world.changes += 1
     if traits(cell) & FUEL:
-        world.fuel_low, world.fuel_high = min(world.fuel_low, y), max(world.fuel_high, y)
+        _note_fuel(world, y)
     _stir(world.player, x, y, z)
 
 

@@ -3,7 +3,7 @@
 from simcraft_sim.compiled.chance import Stream
 from simcraft_sim.compiled.records import F32, F64, I16, I32, I64, U8, U16, U64, Bool, Record, Span
 
-FOREVER = 1 << 30
+FOREVER = 1 << 29
 """More ticks than any mission lasts."""
 
 
@@ -43,10 +43,9 @@ class Player(Record):
     resting: Bool
     """Whether another tick of movement would change nothing."""
     stirred: Bool
-    """Whether the player, a nearby block or a command may have changed anything since the last whole tick."""
+    """Whether the player has moved or a nearby block has changed since the last whole tick."""
 
     # The server's view: the client reports only some moves.
-    moved: Bool
     sent_x: F64
     sent_y: F64
     sent_z: F64
@@ -64,13 +63,16 @@ class Player(Record):
     """Ticks left to burn, or below zero, moves in fire until catching it."""
     death_ticks: I16
     hazards: U8
+    quiet: I32
+    """How many of the coming ticks would only count time, if the player and nearby blocks stay as they are."""
     distance_travelled: I32
     damage_taken: I32
 
 
 class Update(Record):
-    rank: I64
     place: I64
+    rank: I32
+    wait: I32
 
 
 class Item(Record):
@@ -90,7 +92,8 @@ class World(Record):
     """Whether a block may have been placed without support."""
     changes: I32
     """Counts changes of a block's kind."""
-    update_order: I32
+    next_due: I32
+    first_update: I32
     update_count: I32
     chunk_count: I32
     item_count: I32

@@ -18,7 +18,11 @@ MAX_VOLUME = 1 << 24
 
 
 class Draw(Record):
-    """Corners are inclusive and in order. A pattern takes its states from the level: x fastest, then z, then y."""
+    """Corners are inclusive and in order.
+
+    A pattern takes its states from the level: x fastest, then z, then y. It is stamped without block updates, so
+    it must hold no fire and leave nothing unsupported.
+    """
 
     x0: I32
     y0: I32

@@ -20,7 +20,8 @@ BEARING = (1, NEAR, FAR) * 4
 HIGHEST = (1, 1, 1, MOST_VISITS) * VIEW * VIEW + BEARING * BEARINGS + (20,)
 
 _BEARING_SIZE, _PLANE_COUNT = len(BEARING), len(PLANES)
-_IS_WALL = np.array([bool(TRAITS[kind] & CUBE) and kind != EMERALD for kind in range(256)], np.uint8)
+_PLANES_OF = np.where(TRAITS & CUBE, 1 << 8 * WALLS, 0).astype(np.uint32)
+_PLANES_OF[[EMERALD, FIRE]] = 1 << 8 * EXITS, 1 << 8 * FIRES
 
 
 @rule
@@ -29,17 +30,17 @@ def observe(settings: Settings, memory: Memory, senses: Senses, observation: Arr
     x, z = _inside(int(senses.x), side), _inside(int(senses.z), side)
     if senses.ticks == 0:
         _forget(memory, grid, side)
-    visits[z * side + x] = min(visits[z * side + x] + 1, 255)
+    visits[z * side + x] = min(visits[z * side + x] + 1, MOST_VISITS)
 
     for k in range(VIEW):
         row = _inside(z + k - RADIUS, side) * side
         for i in range(VIEW):
-            cell, out = np.uintp(row + _inside(x + i - RADIUS, side)), (k * VIEW + i) * _PLANE_COUNT
-            feet, head, seen = grid[cell], grid[cell + np.uintp(side * side)], visits[cell]
-            observation[out + WALLS] = _IS_WALL[feet]
-            observation[out + EXITS] = feet == EMERALD
-            observation[out + FIRES] = (feet == FIRE) | (head == FIRE)
-            observation[out + VISITS] = min(seen, MOST_VISITS)
+            cell = np.uintp(row + _inside(x + i - RADIUS, side))
+            burning_above = grid[cell + np.uintp(side * side)] == FIRE
+            # Built as one word, which the compiler then stores at once.
+            planes = np.uint32(_PLANES_OF[grid[cell]] | burning_above << 8 * FIRES | visits[cell] << 8 * VISITS)
+            for plane in range(_PLANE_COUNT):
+                observation[np.uintp((k * VIEW + i) * _PLANE_COUNT + plane)] = planes >> 8 * plane
     _point_to_exits(memory, x, z, observation)
     observation[VIEW_SIZE + BEARINGS * _BEARING_SIZE] = int(senses.life + 0.5)
 
