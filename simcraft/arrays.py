@@ -1,6 +1,7 @@
 """The arrays that users give and get: NumPy's on the CPU, and PyTorch's on CUDA."""
 
 import importlib.util
+import logging
 import re
 from typing import Any
 
@@ -22,7 +23,7 @@ class HostArrays:
     def convert(self, values: Any) -> Any:
         array = np.asarray(values)
         if array.dtype.kind not in "biuf":
-            raise InputError(f"actions must be numbers, not {values!r:.60}")
+            raise InputError(f"expected numbers, not {values!r:.60}")
         return array
 
     def copy(self, array: Any) -> Any:
@@ -40,10 +41,6 @@ class CudaArrays(HostArrays):
         import torch
 
         self._torch, self._where = torch, torch.device(name)
-        if not torch.cuda.is_available() or (self._where.index or 0) >= torch.cuda.device_count():
-            raise InputError(f"PyTorch finds no GPU {name!r}; use the device cpu, or install PyTorch's CUDA build")
-        if not has_cuda_compiler():
-            raise InputError('the GPU needs numba-cuda; run pip install ".[cuda]" in the SimCraft folder')
         from simcraft_sim.compiled.cuda import Cuda
 
         index = torch.cuda.current_device() if self._where.index is None else self._where.index
@@ -52,7 +49,8 @@ class CudaArrays(HostArrays):
     def view(self, array: Any) -> Any:
         return self._torch.as_tensor(array, device=self._where)
 
-    convert = view
+    def convert(self, values: Any) -> Any:
+        return self.view(values)
 
     def copy(self, array: Any) -> Any:
         return array.clone()
@@ -64,13 +62,34 @@ class CudaArrays(HostArrays):
         return self._torch.as_tensor(values).cpu().numpy()
 
 
-def has_cuda_compiler() -> bool:
-    return importlib.util.find_spec("numba_cuda") is not None
+def check_device(device: object) -> str:
+    """The name of a device that PyTorch has."""
+    name = str(device)
+    if name == "cpu":
+        return name
+    if not re.fullmatch(r"cuda(:\d{1,2})?", name):
+        raise InputError(f"there is no device {name!r}; use cpu or cuda")
+    import torch
+
+    if (torch.device(name).index or 0) >= torch.cuda.device_count():
+        raise InputError(f"PyTorch finds no GPU for {name!r}; use the device cpu, or install PyTorch's CUDA build")
+    if not importlib.util.find_spec("numba_cuda"):
+        raise InputError('the GPU needs numba-cuda; run pip install ".[cuda]" in the SimCraft folder')
+    return name
+
+
+def best_device() -> str:
+    import torch
+
+    if not torch.cuda.is_available():
+        return "cpu"
+    try:
+        return check_device("cuda")
+    except InputError as error:
+        logging.getLogger("simcraft").warning("Using the CPU: %s.", error)
+        return "cpu"
 
 
 def arrays_for(device: object, threads: int | None = None) -> HostArrays:
-    if str(device) == "cpu":
-        return HostArrays(threads)
-    if re.fullmatch(r"cuda(:\d+)?", str(device)):
-        return CudaArrays(str(device))
-    raise InputError(f"there is no device {str(device)!r}; use cpu or cuda")
+    name = check_device(device)
+    return HostArrays(threads) if name == "cpu" else CudaArrays(name)

@@ -1,6 +1,5 @@
 """A task played in many worlds at once. Environments, learners and viewers are all built on this."""
 
-import numbers
 import secrets
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -39,9 +38,9 @@ class Batch:
         device: Device | None = None,
         levels: Table | None = None,
     ) -> None:
-        if not (isinstance(count, numbers.Integral) and 1 <= count <= MAX_WORLDS):
+        if not (isinstance(count, int | np.integer) and 1 <= count <= MAX_WORLDS):
             raise InputError(f"the number of worlds must be from 1 to {MAX_WORLDS:,}, not {count!r}")
-        self.task, self.count = task, count = task, int(count)
+        self.task, self.count = task, int(count)
         self.device = device = device or Cpu()
         self.started = False
         table = command_table(task.actions)
@@ -64,7 +63,7 @@ class Batch:
         self.terminated, self.truncated, self.success = zeros(bool), zeros(bool), zeros(bool)
         self.memories, self.episodes = task.memories(count).to(device), Table(Episode, count).to(device)
         self.levels = (levels or task.blank_levels(count)).to(device)
-        self.seeds = zeros(np.uint64)
+        self.seeds, self.restarts = zeros(np.uint64), zeros(bool)
 
         schedule = Table.of(
             Schedule,
@@ -76,19 +75,16 @@ class Batch:
         commands, chosen, choices = Table(Commands, count, **table.lengths).to(device), zeros(bool), zeros(np.int32)
         episodes, schedules, senses = self.episodes.records, schedule.to(device).records, backend.senses.records
         own = task.settings.to(device).records, self.memories.records
+        progress = episodes, self.restarts
         results = self.observations, self.rewards, self.terminated, self.truncated, self.success
+        judge, deal = kernels.judging(task.observe, task.score), kernels.dealing(task.generate)
+        begin, views = kernels.beginning(task.observe), (self.observations, self.final_observations)
         self._act = device.bind(kernels.act, episodes, self.actions, table.to(device).records, commands.records, chosen)
         self._play = backend.stepper(commands, chosen)
-        self._judge = device.bind(
-            kernels.judging(task.observe, task.score), episodes, schedules, *own, senses, chosen, *results
-        )
-        self._deal = device.bind(
-            kernels.dealing(task.generate), episodes, schedules, *own, self.levels.records, choices, self.seeds
-        )
+        self._judge = device.bind(judge, *progress, schedules, *own, senses, chosen, *results)
+        self._deal = device.bind(deal, *progress, schedules, *own, self.levels.records, choices, self.seeds)
         self._reset = backend.resetter(self.levels, choices, self.seeds)
-        self._begin = device.bind(
-            kernels.beginning(task.observe), episodes, *own, senses, self.observations, self.final_observations
-        )
+        self._begin = device.bind(begin, *progress, *own, senses, *views)
 
     def reset(self, seed: int | Sequence[int | None] | None = None, mask: NDArray[np.bool_] | None = None) -> None:
         """Start new episodes. World i gets `seed + i`; without a seed, it goes on from its last episode's."""
@@ -98,16 +94,21 @@ class Batch:
         seeds = self._seeds_from(seed)
         self.check()
         episodes = self.episodes.copy_to_host()
+        next_seeds = episodes["next_seed"]
         if not self.started:
-            episodes["next_seed"][:] = np.arange(self.count, dtype=np.uint64) + np.uint64(secrets.randbits(62))
-        for index in np.flatnonzero(mask) if seed is not None else ():
-            if seeds[index] is not None:
-                episodes["next_seed"][index] = seeds[index]
-        episodes["restart"][:] = mask
+            next_seeds[:] = np.arange(self.count, dtype=np.uint64) + np.uint64(secrets.randbits(62))
+        for index, given in enumerate(seeds):
+            if given is not None and mask[index]:
+                next_seeds[index] = given
         self.device.write(self.episodes.memory, episodes.memory)
-        self.device.spread(self._restart, self.count)
+        self.device.write(self.restarts, mask)
+        self.restart()
         self.started = True
-        self.check()
+
+    def restart(self) -> None:
+        """Start the next episode in each world that is marked in `restarts`, without waiting for the device."""
+        if self.device.spread(self._restart, self.count) and self.device.eager:
+            self.check()
 
     def step(self, afterwards: Callable[[int, int], None] | None = None) -> None:
         """`afterwards` is called with each range of worlds as it is finished, on the thread that stepped it."""
@@ -116,17 +117,16 @@ class Batch:
         eager = self.device.eager
         if self._act(0, self.count) and eager:
             self.check()
-        faulted = False
 
-        def advance(start: int, stop: int) -> None:
-            nonlocal faulted
-            if self._play(start, stop) | (self._judge(start, stop) and self._restart(start, stop)):
-                faulted = True
+        def advance(start: int, stop: int) -> bool:
+            faulted = self._play(start, stop)
+            if self._judge(start, stop):
+                faulted |= self._restart(start, stop)
             if afterwards:
                 afterwards(start, stop)
+            return faulted
 
-        self.device.spread(advance, self.count)
-        if faulted and eager:
+        if self.device.spread(advance, self.count) and eager:
             self.check()
 
     def check(self) -> None:
@@ -180,10 +180,10 @@ class Batch:
     def _seeds_from(self, seed: Any) -> Sequence[int | None]:
         if seed is None:
             return ()
-        seeds = range(int(seed), int(seed) + self.count) if isinstance(seed, numbers.Integral) else seed
+        seeds = range(int(seed), int(seed) + self.count) if isinstance(seed, int | np.integer) else seed
         if not hasattr(seeds, "__len__") or len(seeds) != self.count:
             raise InputError(f"give one whole number as the seed, or a list of {self.count}")
         for value in (seeds[0], seeds[-1]) if isinstance(seeds, range) else seeds:
-            if not (value is None or (isinstance(value, numbers.Integral) and 0 <= int(value) < 2 * EVALUATION_SEEDS)):
+            if not (value is None or (isinstance(value, int | np.integer) and 0 <= int(value) < 2 * EVALUATION_SEEDS)):
                 raise InputError(f"a seed must be a whole number from 0 to 2**64 - 1, not {value!r}")
         return seeds

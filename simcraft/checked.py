@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import pydantic
 
@@ -10,7 +10,14 @@ from simcraft_sim.errors import InputError
 
 T = TypeVar("T")
 
-_adapter = functools.cache(pydantic.TypeAdapter)
+Share = Annotated[float, pydantic.Field(ge=0, le=1)]
+
+_adapter: Any = functools.cache(pydantic.TypeAdapter)
+
+
+def option(default: Any, help: str) -> Any:
+    """A field that becomes a keyword and a flag."""
+    return dataclasses.field(default=default, metadata={"help": help})
 
 
 def checked(kind: type[T], values: dict[str, Any], noun: str) -> T:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import gymnasium
-import numpy as np
 from gymnasium.spaces import Discrete
 from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode
@@ -36,7 +35,11 @@ class Env(gymnasium.Env[Any, Any]):
         self._observation = self.batch.observations[0]
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        self.batch.reset(seed)
+        if seed is None and self.batch.started:
+            self.batch.restarts[0] = True
+            self.batch.restart()
+        else:
+            self.batch.reset(seed)
         super().reset(seed=None if seed is None else int(seed))
         return self._observation.copy(), {}
 
@@ -91,7 +94,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
-        self._copy, self._actions = copy, arrays.view(batch.actions)
+        self._copy, self._actions, self._restarts = copy, arrays.view(batch.actions), arrays.view(batch.restarts)
         self._wide = [arrays.view(batch.observations)]
         if mode is AutoresetMode.SAME_STEP:
             self._wide.append(arrays.view(batch.final_observations))
@@ -102,10 +105,14 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         mask = (options or {}).get("reset_mask")
         if mask is not None:
-            mask = self._arrays.to_host(mask)
-            if mask.shape != (self.num_envs,) or mask.dtype != np.bool_:
+            mask = self._arrays.convert(mask)
+            if mask.shape != (self.num_envs,) or mask.dtype != self._restarts.dtype:
                 raise InputError(f"reset_mask must be {self.num_envs} booleans, not {mask.dtype} of shape {mask.shape}")
-        self.batch.reset(seed, mask)
+        if mask is not None and seed is None and self.batch.started:
+            self._restarts[:] = mask
+            self.batch.restart()
+        else:
+            self.batch.reset(seed, None if mask is None else self._arrays.to_host(mask))
         if isinstance(seed, int):
             self._np_random, self._np_random_seed = seeding.np_random(seed)
         return self._arrays.copy(self._wide[0]) if self._copy else self._wide[0], {}
@@ -138,9 +145,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         return wide[0], rewards, terminated, truncated, info
 
     def render(self) -> Any:
-        self.batch.check()
+        self.synchronize()
         mode = self.render_mode
         return tuple(self.batch.render(mode, index) for index in range(self.num_envs)) if mode else None
 
-    def close_extras(self, **kwargs: Any) -> None:
+    def synchronize(self) -> None:
+        """Wait for the GPU, and raise if a step since the last wait had a bad action. So do render and close."""
         self.batch.check()
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self.synchronize()

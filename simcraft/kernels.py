@@ -33,7 +33,6 @@ class Schedule(Record):
 class Episode(Record):
     next_seed: U64
     over: Bool
-    restart: Bool
     bad_action: Bool
 
 
@@ -64,6 +63,7 @@ def judging(observe: Callable[..., None], score: Callable[..., tuple[float, int]
     def judge(
         index: int,
         episodes: Array[Episode],
+        restarts: Array[bool],
         schedules: Array[Schedule],
         settings: Array[Any],
         memories: Array[Any],
@@ -82,12 +82,12 @@ def judging(observe: Callable[..., None], score: Callable[..., tuple[float, int]
             reward, verdict = score(settings[0], memories[index], senses[index])
             observe(settings[0], memories[index], senses[index], observations[index])
             episode.over = verdict != PLAYING
-        episode.restart = episode.over and (schedule.same_step if chosen[index] else schedule.next_step)
+        restarts[index] = episode.over and (schedule.same_step if chosen[index] else schedule.next_step)
         rewards[index] = reward
-        if chosen[index] or episode.restart or not episode.over:
+        if chosen[index] or restarts[index] or not episode.over:
             terminated[index] = (verdict == SUCCEEDED) | (verdict == FAILED)
             truncated[index], success[index] = verdict == TIMED_OUT, verdict == SUCCEEDED
-        return episode.restart
+        return restarts[index]
 
     return inline_rule(judge)
 
@@ -97,6 +97,7 @@ def dealing(generate: Callable[..., None]) -> Kernel:
     def deal(
         index: int,
         episodes: Array[Episode],
+        restarts: Array[bool],
         schedules: Array[Schedule],
         settings: Array[Any],
         memories: Array[Any],
@@ -106,13 +107,13 @@ def dealing(generate: Callable[..., None]) -> Kernel:
     ) -> bool:
         """Choose the seed and the level of each world that restarts."""
         episode, schedule = episodes[index], schedules[0]
-        if not episode.restart:
+        if not restarts[index]:
             choices[index] = -1
             return False
         seed = seeds[index] = episode.next_seed
         episode.next_seed = split(seed, NEXT_EPISODE) & ~_SIDE | seed & _SIDE
         if schedule.given_levels:
-            choices[index] = seed % np.uint64(schedule.given_levels)
+            choices[index] = int(seed % np.uint64(schedule.given_levels))
         else:
             choices[index] = index
             level_seed = seed % schedule.fixed_levels if schedule.fixed_levels and seed < _SIDE else seed
@@ -127,6 +128,7 @@ def beginning(observe: Callable[..., None]) -> Kernel:
     def begin(
         index: int,
         episodes: Array[Episode],
+        restarts: Array[bool],
         settings: Array[Any],
         memories: Array[Any],
         senses: Array[Senses],
@@ -135,12 +137,12 @@ def beginning(observe: Callable[..., None]) -> Kernel:
     ) -> bool:
         """Set the last observation aside, and make the new episode's first."""
         episode = episodes[index]
-        if episode.restart:
+        if restarts[index]:
             last, kept = observations[index], final_observations[index]
             for place in range(len(kept)):
                 kept[place] = last[place]
             observe(settings[0], memories[index], senses[index], last)
-            episode.over = episode.restart = False
+            episode.over = False
         return False
 
     return inline_rule(begin)

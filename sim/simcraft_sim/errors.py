@@ -11,6 +11,10 @@ class MissionError(InputError):
     """A mission is malformed, or asks for something that is not simulated."""
 
 
+class RunError(RuntimeError):
+    """Good input, but the work cannot go on."""
+
+
 class Fault(IntEnum):
     """What compiled code leaves in a world in place of raising. Zero is no fault."""
 
@@ -23,7 +27,7 @@ class Fault(IntEnum):
     BAD_COMMAND = 7
 
 
-class WorldFaultError(RuntimeError):
+class WorldFaultError(RunError):
     """A world cannot go on as the game would."""
 
     def __init__(self, world: int, fault: Fault) -> None:

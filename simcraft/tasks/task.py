@@ -1,6 +1,5 @@
 """What a task is made of. A task holds no physics: it sees the game only through senses."""
 
-import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,16 +10,13 @@ from gymnasium.spaces import Box
 from numpy.typing import NDArray
 from pydantic import Field
 
+from simcraft.checked import option
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.mission.elements import Mission
 
 # How `score` judges a step.
 PLAYING, SUCCEEDED, FAILED, TIMED_OUT = range(4)
-
-
-def option(default: Any, help: str) -> Any:
-    return dataclasses.field(default=default, metadata={"help": help})
 
 
 @dataclass(frozen=True)
@@ -56,8 +52,9 @@ class Task(ABC, Generic[OptionsT]):
     capacity: Capacity
     observation_space: Box
     settings: Table
-    training: Mapping[str, Any]
-    """The learner's settings that suit these options, and `seconds` to train for."""
+    training_seconds: float
+    learner_settings: Mapping[str, Any]
+    """The default budget, and changes to the learner's defaults, that suit these options."""
 
     def __init__(self, options: OptionsT) -> None:
         self.options = options

@@ -5,7 +5,6 @@ Numba's own parallel loops would need OpenMP, which does not survive a fork.
 
 import functools
 import os
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
@@ -48,23 +47,20 @@ class Cpu:
         entry_point = _loop(kernel).compile((numba.types.Tuple(kinds), numba.intp, numba.intp))
         return functools.partial(entry_point, arrays)
 
-    def spread(self, work: Callable[[int, int], object], worlds: int) -> None:
+    def spread(self, work: Launch, worlds: int) -> bool:
         if worlds <= SLICE:
-            work(0, worlds)
-            return
+            return work(0, worlds)
         starts = iter(range(0, worlds, SLICE))
 
-        def drain() -> None:
-            for start in starts:
-                work(start, min(start + SLICE, worlds))
+        def drain() -> list[bool]:
+            return [work(start, min(start + SLICE, worlds)) for start in starts]
 
         helpers = [_pool(os.getpid()).submit(drain) for _ in range(min(self.threads - 1, (worlds - 1) // SLICE))]
         try:
-            drain()
+            results = drain()
         finally:
             wait(helpers)
-        for helper in helpers:
-            helper.result()
+        return any(results + [result for helper in helpers for result in helper.result()])
 
 
 @functools.cache

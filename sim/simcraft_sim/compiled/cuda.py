@@ -53,8 +53,8 @@ class Cuda:
         compiled[1, 1](arrays, 0, 0)  # compiles now, and touches no world
         return launch
 
-    def spread(self, work: Callable[[int, int], object], worlds: int) -> None:
-        work(0, worlds)
+    def spread(self, work: Launch, worlds: int) -> bool:
+        return work(0, worlds)
 
 
 @functools.cache

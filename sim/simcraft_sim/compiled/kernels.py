@@ -72,8 +72,8 @@ class Device(Protocol):
     def bind(self, kernel: Kernel, *arrays: Any) -> Launch:
         """Compile the kernel for these arrays, or load it from the disk cache."""
 
-    def spread(self, work: Callable[[int, int], object], worlds: int) -> None:
-        """Call `work` on ranges that cover the worlds, at the same time where that is faster."""
+    def spread(self, work: Launch, worlds: int) -> bool:
+        """Call `work` on ranges that cover the worlds, at once where that is faster. Says whether any gave true."""
 
 
 def named_for_cache(launcher: F, kernel: Kernel) -> F:
@@ -81,7 +81,7 @@ def named_for_cache(launcher: F, kernel: Kernel) -> F:
 
     Numba names a cache file after the function, and notices edits only in that function's own file.
     """
-    parts = [kernel, *filter(inspect.isfunction, inspect.getclosurevars(kernel).nonlocals.values())]
+    parts: list[Any] = [kernel, *filter(inspect.isfunction, inspect.getclosurevars(kernel).nonlocals.values())]
     folders = sorted({Path(__file__).parents[1], *(Path(inspect.getfile(part)).parent for part in parts)})
     key = [numba.config.BOUNDSCHECK, *(part.__qualname__ for part in parts), *map(_sources_digest, folders)]
     name = f"{launcher.__name__}_{kernel.__name__}_{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}"

@@ -60,7 +60,7 @@ def _dtype(hint: Any) -> np.dtype[Any]:
         # The empty field takes no room, and tells `items` the type of the elements.
         fields = [("offset", np.int32), ("count", np.int32), ("element", _dtype(get_args(hint)[0]), (0,))]
         return np.dtype(fields, align=True)
-    dtype: np.dtype[Any] = np.dtype(hint.__metadata__[0]) if get_origin(hint) is Annotated else hint.dtype
+    dtype: np.dtype[Any] = np.dtype(hint.__metadata__[0]) if hasattr(hint, "__metadata__") else hint.dtype
     return dtype
 
 

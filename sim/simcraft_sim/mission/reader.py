@@ -48,7 +48,7 @@ def parse_mission(xml: str | bytes, *, handlers: bool = True) -> Mission:
         raise MissionError(f"line {(error.lineno or 1) + reader.lines_before}: malformed XML: {cause}") from None
     if root.tag != qualified("Mission"):
         raise reader.error(root, f'the root must be <Mission xmlns="{NAMESPACE}">')
-    if root.getroottree().docinfo.doctype:  # type: ignore[attr-defined]
+    if root.getroottree().docinfo.doctype:  # type: ignore[union-attr]
         raise reader.error(root, "a mission cannot have a DOCTYPE; remove it")
     if not handlers:
         for holder in root.findall(AGENT_HANDLERS, {"": NAMESPACE}):

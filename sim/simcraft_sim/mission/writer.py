@@ -17,7 +17,7 @@ def mission_xml(mission: Mission) -> str:
 
 
 def _fill(node: Any, element: Any) -> None:
-    for place in places(type(element)):
+    for place in places(element.__class__):
         holder = node
         for tag in place.path:
             found = holder.find(qualified(tag))

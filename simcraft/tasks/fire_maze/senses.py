@@ -40,7 +40,7 @@ def observe(settings: Settings, memory: Memory, senses: Senses, observation: Arr
             # Built as one word, which the compiler then stores at once.
             planes = np.uint32(_PLANES_OF[grid[cell]] | burning_above << 8 * FIRES | visits[cell] << 8 * VISITS)
             for plane in range(_PLANE_COUNT):
-                observation[np.uintp((k * VIEW + i) * _PLANE_COUNT + plane)] = planes >> 8 * plane
+                observation[np.uintp((k * VIEW + i) * _PLANE_COUNT + plane)] = int(planes >> 8 * plane)
     _point_to_exits(memory, x, z, observation)
     observation[VIEW_SIZE + BEARINGS * _BEARING_SIZE] = int(senses.life + 0.5)
 

@@ -10,9 +10,10 @@ from gymnasium.spaces import Box
 from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field
 
+from simcraft.checked import Share, option
 from simcraft.tasks.fire_maze import generator, planners, senses
 from simcraft.tasks.fire_maze.arena import FEET, FLOOR, HEAD, MAX_EXITS, TOP, Memory, Settings
-from simcraft.tasks.task import Options, Task, option
+from simcraft.tasks.task import Options, Task
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import MissionError
@@ -30,7 +31,6 @@ def _as_range(value: Any) -> Any:
     return ends * 2 if len(ends) == 1 else ends
 
 
-Share = Annotated[float, Field(ge=0, le=1)]
 Ticks = Annotated[int, Field(ge=1, le=1200)]
 
 
@@ -92,10 +92,9 @@ class FireMaze(Task[FireMazeOptions]):
         self.observation_space = Box(0, np.array(senses.HIGHEST, np.uint8), dtype=np.uint8)
         shared = {name: getattr(options, name) for name in ("size", "exits", "fires", "netherrack", "loops")}
         self.settings = Table.of(Settings, **shared, published=published, death_reward=DEATH + step_reward)
-        self.training = {
-            "seconds": 10 if size <= 7 else 60 if size <= 12 else 600,
-            "reward_scale": 0.003 if published else 1.0,
-        }
+        self.training_seconds = 10 if size <= 7 else 60 if size <= 12 else 600
+        self.learner_settings = {"width": 64} if size <= 7 else {} if size <= 12 else {"discount": 0.98}
+        self.learner_settings |= {"reward_scale": 0.003} if published else {}
 
     def memories(self, count: int) -> Table:
         cells = self.side**2

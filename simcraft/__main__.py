@@ -1,0 +1,5 @@
+import sys
+
+from simcraft.cli import main
+
+sys.exit(main())

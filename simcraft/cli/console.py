@@ -1,0 +1,67 @@
+"""What commands print: results on standard output, and progress on standard error."""
+
+import contextlib
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+# Without markup, so that brackets in a user's paths stay text.
+output = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+class Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        errors.print(record.getMessage())
+
+
+def print_table(columns: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
+    for column in table.columns:
+        column.overflow = "fold"
+    for row in rows:
+        table.add_row(*row)
+    output.print(table)
+
+
+def print_scores(heading: str, scores: Mapping[str, Mapping[str, Any]]) -> None:
+    forms = {
+        "success_rate": ".1%",
+        "death_rate": ".1%",
+        "timeout_rate": ".1%",
+        "mean_return": ".3f",
+        "mean_steps": ".1f",
+    }
+    rows = ([name, *(format(score[key], form) for key, form in forms.items())] for name, score in scores.items())
+    print_table([heading, "success", "died", "timed out", "return", "steps"], rows)
+
+
+@contextlib.contextmanager
+def working(doing: str) -> Iterator[None]:
+    """A spinner that names each rule as Numba compiles it."""
+    from numba.core import event
+
+    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    progress = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
+    line = progress.add_task(doing)
+
+    class Compiling(event.Listener):  # type: ignore[misc]
+        announced = False
+
+        def on_start(self, compiling: Any) -> None:
+            if not self.announced:
+                errors.print("Compiling. This happens once; later starts load the result from disk.")
+                self.announced = True
+            progress.update(line, description=f"Compiling {compiling.data['dispatcher'].__name__.strip('_')}")
+
+        def on_end(self, compiling: Any) -> None:
+            if compiling.data["dispatcher"].targetoptions.get("nogil"):
+                progress.update(line, description=doing)
+
+    with progress, event.install_listener("numba:compile", Compiling()):
+        yield

@@ -1,0 +1,99 @@
+"""Scoring an agent on levels that training never draws."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcraft.batch import Batch
+from simcraft.kernels import EVALUATION_SEEDS
+from simcraft.tasks.task import Task
+from simcraft_sim.compiled.records import Table
+from simcraft_sim.errors import InputError, MissionError
+from simcraft_sim.mission.approximations import name_approximations
+from simcraft_sim.mission.level import levels_of
+from simcraft_sim.mission.reader import read_mission
+
+Agent = str | Callable[[NDArray[Any]], Any]
+"""A policy over a batch of observations, or "random", or the name of one of the task's planners."""
+
+WORLDS_AT_ONCE = 2048
+MAX_EPISODES = 10_000_000
+SEED_SPACING = 1 << 32
+EPISODE = np.dtype([("success", bool), ("timeout", bool), ("return", np.float64), ("steps", np.int64)])
+
+
+def first_seed(seed: int) -> int:
+    if not 0 <= seed < EVALUATION_SEEDS // SEED_SPACING:
+        raise InputError(f"the seed must be from 0 to {EVALUATION_SEEDS // SEED_SPACING - 1}, not {seed}")
+    return EVALUATION_SEEDS + seed * SEED_SPACING
+
+
+def play(batch: Batch, agent: Agent, seed: int) -> Iterator[NDArray[np.bool_]]:
+    """Play one episode in each world. After the reset and after each step, yields the worlds that took part."""
+    random = np.random.default_rng(seed)
+    if agent == "random":
+        agent = lambda _: random.integers(len(batch.task.actions), size=batch.count)  # noqa: E731
+    policy = batch.planner(agent) if isinstance(agent, str) else agent
+    batch.reset(seed)
+    playing = np.ones(batch.count, bool)
+    yield ~playing
+    while playing.any():
+        batch.actions[:] = policy(batch.observations)
+        batch.step()
+        yield playing
+        playing = playing & ~(batch.terminated | batch.truncated)
+
+
+def episodes_of(
+    task: Task[Any], agent: Agent, count: int, seed: int = 0, levels: Table | None = None
+) -> NDArray[np.void]:
+    if not 1 <= count <= MAX_EPISODES:
+        raise InputError(f"the number of episodes must be from 1 to {MAX_EPISODES:,}, not {count}")
+    episodes = np.zeros(count, EPISODE)
+    for start in range(0, count, WORLDS_AT_ONCE):
+        part = episodes[start : start + WORLDS_AT_ONCE]
+        batch = Batch(task, len(part), levels=levels)
+        for playing in play(batch, agent, first_seed(seed) + start):
+            part["return"] += batch.rewards * playing
+            part["steps"] += playing
+        part["success"], part["timeout"] = batch.success, batch.truncated
+    return episodes
+
+
+def summary(episodes: NDArray[np.void]) -> dict[str, Any]:
+    return {
+        "episodes": len(episodes),
+        "success_rate": float(episodes["success"].mean()),
+        "death_rate": float((~episodes["success"] & ~episodes["timeout"]).mean()),
+        "timeout_rate": float(episodes["timeout"].mean()),
+        "mean_return": float(episodes["return"].mean()),
+        "mean_steps": float(episodes["steps"].mean()),
+    }
+
+
+def evaluate(task: Task[Any], agent: Agent, episodes: int = 1000, seed: int = 0) -> dict[str, Any]:
+    return summary(episodes_of(task, agent, episodes, seed))
+
+
+def evaluate_missions(
+    task: Task[Any], agent: Agent, paths: Sequence[Path], episodes: int = 100, seed: int = 0
+) -> dict[str, Any]:
+    """Play each file's level this many times, under the task's own handlers."""
+    levels = [level_in(path, task) for path in paths]
+    results = [episodes_of(fitted, agent, episodes, seed, level) for fitted, level in levels]
+    files = [{"path": str(path), **summary(result)} for path, result in zip(paths, results, strict=True)]
+    return summary(np.concatenate(results)) | {"files": files}
+
+
+def level_in(path: Path, task: Task[Any]) -> tuple[Task[Any], Table]:
+    """The level that a file draws, and the task sized to play it."""
+    mission = read_mission(path, handlers=False)
+    try:
+        found = task.fitted_to(mission), levels_of([mission])
+    except MissionError as error:
+        raise MissionError(f"{path}: {error}") from None
+    name_approximations(mission)
+    return found

@@ -1,0 +1,40 @@
+"""PyTorch's fused Adam, with gradient clipping. Building `torch.optim.Adam` would add over a second to every start."""
+
+import torch
+from torch import Tensor, nn
+from torch.optim.adam import adam
+
+
+class Adam:
+    def __init__(self, network: nn.Module, max_grad_norm: float) -> None:
+        self.parameters: list[Tensor] = list(network.parameters())
+        self.max_grad_norm = max_grad_norm
+        self.means = [torch.zeros_like(parameter) for parameter in self.parameters]
+        self.squares = [torch.zeros_like(parameter) for parameter in self.parameters]
+        self.counts = [parameter.new_zeros(()) for parameter in self.parameters]
+
+    def descend(self, loss: Tensor, step_size: float) -> None:
+        gradients = list(torch.autograd.grad(loss, self.parameters))
+        with torch.no_grad():
+            norm = torch.nn.utils.get_total_norm(gradients, foreach=True)
+            adam(
+                self.parameters,
+                gradients,
+                self.means,
+                self.squares,
+                [],
+                self.counts,
+                fused=True,
+                grad_scale=(norm / self.max_grad_norm).clamp(min=1),
+                lr=step_size,
+                beta1=0.9,
+                beta2=0.99,
+                eps=1e-8,
+                weight_decay=0.0,
+                amsgrad=False,
+                maximize=False,
+            )
+
+    def state(self) -> dict[str, Tensor]:
+        groups = {"mean": self.means, "square": self.squares, "count": self.counts}
+        return {f"adam.{name}.{index}": each for name, group in groups.items() for index, each in enumerate(group)}

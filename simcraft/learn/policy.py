@@ -1,0 +1,60 @@
+"""The actor-critic network, and a trained one as a policy."""
+
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium.spaces import Box
+from torch import Tensor, nn
+
+from simcraft_sim.errors import InputError
+
+
+class Network(nn.Module):
+    """A multi-layer perceptron, whose last layer gives each action's logit and the value."""
+
+    scale: Tensor
+
+    def __init__(
+        self, space: Box, actions: int, width: int, layers: int, activation: Callable[[Tensor], Tensor] = torch.relu_
+    ) -> None:
+        super().__init__()
+        self.register_buffer("scale", 1 / torch.tensor(space.high, dtype=torch.float32))
+        sizes = [len(self.scale), *[width] * layers]
+        self.hidden = nn.ModuleList(itertools.starmap(nn.Linear, itertools.pairwise(sizes)))
+        self.head = nn.Linear(width, actions + 1)
+        self.activation = activation
+        with torch.no_grad():
+            self.head.weight *= 0.1
+            self.head.bias.zero_()
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        """Log-probabilities, shaped (actions, batch) so that arithmetic on them vectorises, and values."""
+        first: Any = self.hidden[0]
+        # Scaling the weights costs less than scaling the batch.
+        features = self.activation(nn.functional.linear(observations.float(), first.weight * self.scale, first.bias))
+        for layer in itertools.islice(self.hidden, 1, None):
+            features = self.activation(layer(features))
+        logits, values = torch.addmm(self.head.bias[:, None], self.head.weight, features.T).split(
+            len(self.head.bias) - 1
+        )
+        return logits.log_softmax(0), values.squeeze(0)
+
+
+class Policy:
+    """Gives the likeliest action for one observation or a batch: tensors for tensors, and otherwise NumPy's."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+
+    @torch.no_grad()
+    def __call__(self, observations: Any) -> Any:
+        scale = self.network.scale
+        given = observations if isinstance(observations, Tensor) else torch.from_numpy(np.array(observations))
+        if given.shape[-1:] != scale.shape:
+            raise InputError(f"this policy takes observations of {len(scale)} numbers, not shape {tuple(given.shape)}")
+        log_probabilities, _ = self.network(given.to(scale.device).reshape(-1, len(scale)))
+        actions = log_probabilities.argmax(0).reshape(given.shape[:-1]).to(given.device)
+        return actions if given is observations else actions.numpy()[()]

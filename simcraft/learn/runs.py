@@ -1,0 +1,124 @@
+"""A run folder: what was trained, its weights, and where to go on from. Reading one runs no code from it."""
+
+import dataclasses
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import Field
+
+from simcraft.checked import checked
+from simcraft.files import replace_file
+from simcraft.learn.settings import Positive, PPOSettings
+from simcraft.tasks import make_task
+from simcraft_sim.errors import InputError
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from simcraft.learn.policy import Network, Policy
+    from simcraft.tasks.task import Task
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """What `run.json` holds. The budget is `seconds` or `steps`, and `scores` is empty until training ends."""
+
+    format: int = FORMAT
+    task: str
+    options: dict[str, Any]
+    algo: Literal["ppo"] = "ppo"
+    settings: PPOSettings
+    seed: Annotated[int, Field(ge=0)]
+    seconds: Positive | None = None
+    steps: Annotated[int, Field(ge=1)] | None = None
+    parent: str | None = None
+    versions: dict[str, str]
+    scores: dict[str, dict[str, float]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if (self.seconds is None) == (self.steps is None):
+            raise ValueError("the budget must be either seconds or steps")
+
+    def make_task(self) -> "Task[Any]":
+        return make_task(self.task, **self.options)
+
+    def make_network(self) -> "Network":
+        from simcraft.learn.policy import Network
+
+        task = self.make_task()
+        return Network(task.observation_space, len(task.actions), self.settings.width, self.settings.layers)
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.description, self.weights = path / "run.json", path / "weights.safetensors"
+        self.checkpoint, self.curve, self.gif = (
+            path / "checkpoint.safetensors",
+            path / "curve.png",
+            path / "episode.gif",
+        )
+
+    def create(self, run: Run) -> None:
+        if self.path.exists() and (not self.path.is_dir() or any(self.path.iterdir())):
+            raise InputError(f"{self.path} already exists; add --resume to go on with it, or choose another --out")
+        self.path.mkdir(parents=True, exist_ok=True)
+        self.description.touch(exist_ok=False)  # so that of two processes racing for the folder, one fails
+        self.write(run)
+
+    def write(self, run: Run) -> None:
+        replace_file(self.description, (json.dumps(dataclasses.asdict(run), indent=2) + "\n").encode())
+
+    def read(self) -> Run:
+        if not self.description.is_file():
+            raise InputError(f"{self.path} is not a run folder: it has no run.json; make one with `simcraft train`")
+        try:
+            stored = json.loads(self.description.read_bytes())
+            if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
+                raise InputError("it states no format")
+            if stored["format"] <= FORMAT:
+                run = checked(Run, stored, "field")
+                run.make_task()
+                return run
+        except ValueError as error:
+            raise self._damaged(self.description, error) from None
+        raise InputError(f"{self.path} has format {stored['format']}, from a newer SimCraft; upgrade to open it")
+
+    def policy(self, device: str = "cpu") -> "Policy":
+        from simcraft.arrays import check_device
+        from simcraft.learn.policy import Policy
+
+        network = self.read().make_network()
+        self.load_into(network.state_dict(), self.weights)
+        return Policy(network.to(check_device(device)))
+
+    def save(self, tensors: "dict[str, Tensor]", path: Path) -> None:
+        from safetensors.torch import save
+
+        replace_file(path, save({name: tensor.cpu() for name, tensor in tensors.items()}))
+
+    def load_into(self, targets: "dict[str, Tensor]", path: Path) -> "dict[str, Tensor]":
+        """Fill the targets from a file, and give all that it holds."""
+        from safetensors import SafetensorError
+        from safetensors.torch import load
+
+        if not path.is_file():
+            raise InputError(f"{path} is missing; restore it from a copy, or make it with `simcraft train --resume`")
+        try:
+            stored = load(path.read_bytes())
+        except SafetensorError as error:
+            raise self._damaged(path, error) from None
+        for name, target in targets.items():
+            if name not in stored or stored[name].shape != target.shape:
+                raise self._damaged(path, f"its {name} does not fit the network in run.json")
+            if not stored[name].isfinite().all():
+                raise self._damaged(path, f"its {name} is not finite")
+            target.copy_(stored[name])
+        return stored
+
+    def _damaged(self, path: Path, cause: object) -> InputError:
+        return InputError(f"{path} is damaged ({cause}); restore it from a copy, or train again")

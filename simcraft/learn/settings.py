@@ -1,0 +1,34 @@
+"""The learner's settings, apart from the learner so that flags can be listed without loading PyTorch."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from simcraft.checked import Share, option
+
+Count = Annotated[int, Field(ge=1, le=1 << 24)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+@dataclass(frozen=True)
+class PPOSettings:
+    worlds: Annotated[int, Field(ge=1, le=1 << 22)] = option(1024, "worlds stepped together")
+    horizon: Count = option(8, "steps of each world between updates")
+    epochs: Count = option(1, "passes over each rollout")
+    minibatch: Count = option(1024, "steps in each gradient step")
+    width: Annotated[int, Field(ge=1, le=8192)] = option(128, "units in each hidden layer")
+    layers: Annotated[int, Field(ge=1, le=16)] = option(2, "hidden layers")
+    learning_rate: Positive = option(3e-3, "Adam's first step size, which falls to zero over the budget")
+    discount: Share = option(0.95, "gamma")
+    gae_lambda: Share = option(0.8, "lambda of generalised advantage estimation")
+    clip: Positive = option(0.2, "how far a probability's ratio may move from 1")
+    value_weight: Weight = option(1.0, "weight of the value's error in the loss")
+    entropy_weight: Weight = option(0.03, "first weight of the entropy bonus, which falls with the step size")
+    max_grad_norm: Positive = option(1.0, "gradients are scaled down to this norm")
+    reward_scale: Positive = option(1.0, "rewards are multiplied by this for learning")
+
+
+# A GPU needs large batches to hide the cost of its launches.
+CUDA_SETTINGS = {"worlds": 65536, "minibatch": 32768}

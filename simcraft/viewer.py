@@ -1,0 +1,55 @@
+"""Episodes as a GIF, or in a window."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from simcraft.batch import Batch
+from simcraft.evaluation import Agent, first_seed, play
+from simcraft.files import replace_file
+from simcraft.tasks.task import Task
+from simcraft_sim.compiled.records import Table
+from simcraft_sim.errors import InputError
+
+FRAME_MS = 250
+HELD_FRAMES = 3  # an episode's last frame stays this much longer
+
+
+def film(
+    task: Task[Any], agent: Agent, episodes: int = 1, seed: int = 0, level: Table | None = None
+) -> list[NDArray[np.uint8]]:
+    """A frame for each step of the episodes that an evaluation with this seed starts with."""
+    batch, frames = Batch(task, 1, levels=level), []
+    for episode in range(episodes):
+        frames += [batch.render("rgb_array") for _ in play(batch, agent, first_seed(seed) + episode)]
+        frames += frames[-1:] * HELD_FRAMES
+    return frames
+
+
+def save_gif(frames: list[NDArray[np.uint8]], path: Path) -> None:
+    first, *rest = map(Image.fromarray, frames)
+    first.save(gif := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=FRAME_MS, loop=0)
+    replace_file(path, gif.getvalue())
+
+
+def show(frames: list[NDArray[np.uint8]], title: str) -> None:
+    """Loop the frames in a window until it is closed."""
+    from matplotlib import animation, pyplot
+
+    figure = pyplot.figure(title, figsize=(5, 5))
+    if figure.canvas.required_interactive_framework is None:
+        raise InputError("no window can be opened here; give --out FILE.gif")
+    axes = figure.add_axes((0, 0, 1, 1))
+    axes.set_axis_off()
+    image = axes.imshow(frames[0], interpolation="nearest")
+
+    def draw(frame: NDArray[np.uint8]) -> list[Any]:
+        image.set_data(frame)
+        return [image]
+
+    _playing = animation.FuncAnimation(figure, draw, frames, interval=FRAME_MS)  # it stops when it is collected
+    pyplot.show()
