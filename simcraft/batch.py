@@ -141,6 +141,20 @@ class Batch:
             )
         self.backend.check()
 
+    def snapshot(self) -> list[NDArray[Any]] | None:
+        """A copy of all that changes as worlds play, for `restore` in a batch made alike."""
+        return [self.device.get(array).copy() for array in self._state()] if self.started else None
+
+    def restore(self, snapshot: list[NDArray[Any]] | None) -> None:
+        self.started = snapshot is not None
+        if snapshot is not None:
+            for array, saved in zip(self._state(), snapshot, strict=True):
+                self.device.write(array, saved)
+
+    def _state(self) -> list[Any]:
+        own = self.observations, self.terminated, self.truncated, self.success, self.seeds
+        return [*own, self.memories.memory, self.episodes.memory, self.levels.memory, *self.backend.state()]
+
     def planner(self, name: str) -> Callable[[Any], NDArray[np.int64]]:
         """One of the task's scripted agents. It is called like a policy, but reads the worlds themselves."""
         if name not in self.task.planners:

@@ -22,12 +22,29 @@ def _checked_mode(render_mode: str | None) -> str | None:
     return render_mode
 
 
-class Env(gymnasium.Env[Any, Any]):
+class _Copyable:
+    """Pickles and copies as the arguments that made it, and a snapshot of its worlds."""
+
+    batch: Batch
+    spec: Any
+    _arguments: dict[str, Any]
+
+    def __getstate__(self) -> Any:
+        return self._arguments, self.spec, self.batch.snapshot()
+
+    def __setstate__(self, state: Any) -> None:
+        arguments, self.spec, snapshot = state
+        type(self).__init__(self, **arguments)
+        self.batch.restore(snapshot)
+
+
+class Env(_Copyable, gymnasium.Env[Any, Any]):
     """One world, on the CPU. Other keywords are the task's `preset` and options."""
 
     metadata = METADATA
 
     def __init__(self, task: str, render_mode: str | None = None, **options: Any) -> None:
+        self._arguments = {"task": task, "render_mode": render_mode, **options}
         self.render_mode = _checked_mode(render_mode)
         self.task = make_task(task, **options)
         self.observation_space, self.action_space = self.task.observation_space, Discrete(len(self.task.actions))
@@ -58,7 +75,7 @@ class Env(gymnasium.Env[Any, Any]):
         return self.batch.render(self.render_mode) if self.render_mode else None
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
+class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
     """Many worlds in one compiled batch. Other keywords are the task's `preset` and options.
 
     With `copy=False`, what a call returns is overwritten by the next one.
@@ -83,6 +100,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         except ValueError:
             modes = ", ".join(mode.value for mode in AutoresetMode)
             raise InputError(f"there is no autoreset_mode {autoreset_mode!r}; choose from {modes}") from None
+        self._arguments = {"task": task, "num_envs": num_envs, "autoreset_mode": mode, "device": device, **options}
+        self._arguments |= {"threads": threads, "copy": copy, "render_mode": render_mode}
         self.metadata = METADATA | {"autoreset_mode": mode}
         self.render_mode = _checked_mode(render_mode)
         self.task = make_task(task, **options)

@@ -1,13 +1,19 @@
 """How much memory each world has."""
 
+import itertools
 import math
 from dataclasses import dataclass
+from typing import Any
 
 from simcraft_sim.compiled.hashing import slots_for
 from simcraft_sim.compiled.records import Table
+from simcraft_sim.errors import InputError, MissionError
 from simcraft_sim.minecraft.cells import CHUNK_CELLS, CHUNK_SHIFT, LINE
 from simcraft_sim.minecraft.state import World
 from simcraft_sim.mission.level import ITEM
+
+MAX_BYTES = 16 << 30
+MAX_CHUNKS = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,12 @@ class Capacity:
         chunks, drawn = chunks_drawn(levels), levels.lengths["draws"]
         return cls(like.corner, like.sides, chunks + cls.chunks // 4, max(like.updates, cls.updates), items=drawn)
 
+    def check_room(self, count: int) -> None:
+        if (size := self.worlds(1).memory.nbytes * count) > MAX_BYTES:
+            raise InputError(
+                f"{count:,} worlds need {size >> 30} GB, over the limit of {MAX_BYTES >> 30} GB; use fewer"
+            )
+
     def worlds(self, count: int) -> Table:
         lines = math.ceil(math.prod(self.sides) / LINE)
         return Table(
@@ -51,14 +63,15 @@ class Capacity:
 
 def chunks_drawn(levels: Table) -> int:
     """The most chunks that any of these levels draws in."""
-    most = 0
-    for level in map(levels.__getitem__, range(len(levels))):
-        chunks: set[tuple[int, int, int]] = set()
-        for *corners, _, shape in level["draws"][: level["count"]].tolist():
-            x0, y0, z0, x1, y1, z1 = (coordinate >> CHUNK_SHIFT for coordinate in corners)
-            if shape != ITEM:
-                chunks.update(
-                    (x, y, z) for x in range(x0, x1 + 1) for y in range(y0, y1 + 1) for z in range(z0, z1 + 1)
-                )
-        most = max(most, len(chunks))
-    return most
+    return max(len(_chunks(levels[index])) for index in range(len(levels)))
+
+
+def _chunks(level: Any) -> set[tuple[int, ...]]:
+    chunks: set[tuple[int, ...]] = set()
+    for *corners, _, shape in level["draws"][: level["count"]].tolist():
+        spans = [range(corners[axis] >> CHUNK_SHIFT, (corners[axis + 3] >> CHUNK_SHIFT) + 1) for axis in range(3)]
+        if shape != ITEM:
+            chunks.update(itertools.islice(itertools.product(*spans), MAX_CHUNKS + 1))
+        if len(chunks) > MAX_CHUNKS:
+            raise MissionError(f"the mission's drawing is over the limit of {MAX_CHUNKS:,} chunks of 8x8x8 blocks")
+    return chunks

@@ -41,6 +41,7 @@ class Simulator:
     ) -> None:
         if not 1 <= step_ticks[0] <= step_ticks[1] <= MAX_STEP_TICKS:
             raise InputError(f"a step must last from 1 to {MAX_STEP_TICKS:,} ticks, shortest first, not {step_ticks}")
+        capacity.check_room(count)
         self.device = device = device or Cpu()
         handlers = HandlerTable(mission, lag, step_ticks)
         terrain = build_terrain(mission, capacity)
@@ -73,6 +74,10 @@ class Simulator:
         if commands.lengths["lines"] > self._commands_a_step:
             raise InputError(f"a step can carry {self._commands_a_step} commands; raise commands_a_step")
         return self._bind(engine.step, commands.records, chosen)
+
+    def state(self) -> list[Any]:
+        """The arrays that change as worlds play. A copy of them is a snapshot."""
+        return [self.worlds.memory, self.agents.memory, self.senses.memory]
 
     def check(self) -> None:
         faults = self.device.get(self._faults).copy()

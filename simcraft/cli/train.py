@@ -74,10 +74,12 @@ def _given_settings(given: Namespace) -> dict[str, Any]:
 def _planned(given: Namespace, device: str) -> Run:
     task = task_of(given.task, given)
     settings = {**task.learner_settings, **({} if device == "cpu" else CUDA_SETTINGS), **_given_settings(given)}
+    learner = checked(PPOSettings, settings, "setting")
+    task.capacity.check_room(learner.worlds)
     fields = {
         "task": given.task,
         "options": dataclasses.asdict(task.options),
-        "settings": checked(PPOSettings, settings, "setting"),
+        "settings": learner,
         "seed": given.seed or 0,
         "seconds": task.training_seconds if given.seconds is given.steps is None else given.seconds,
         "steps": given.steps,

@@ -101,8 +101,8 @@ class RunFolder:
 
         replace_file(path, save({name: tensor.cpu() for name, tensor in tensors.items()}))
 
-    def load_into(self, targets: "dict[str, Tensor]", path: Path) -> "dict[str, Tensor]":
-        """Fill the targets from a file, and give all that it holds."""
+    def load_into(self, targets: "dict[str, Tensor]", path: Path, *others: str) -> "dict[str, Tensor]":
+        """Fill the targets from a file that holds those and the others, and give all that it holds."""
         from safetensors import SafetensorError
         from safetensors.torch import load
 
@@ -112,6 +112,10 @@ class RunFolder:
             stored = load(path.read_bytes())
         except SafetensorError as error:
             raise self._damaged(path, error) from None
+        if strangers := sorted(stored.keys() - targets.keys() - set(others)):
+            raise self._damaged(path, f"its {strangers[0]} does not fit the network in run.json")
+        if absent := sorted(set(others) - stored.keys()):
+            raise self._damaged(path, f"it has no {absent[0]}")
         for name, target in targets.items():
             if name not in stored or stored[name].shape != target.shape:
                 raise self._damaged(path, f"its {name} does not fit the network in run.json")

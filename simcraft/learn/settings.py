@@ -7,6 +7,8 @@ from pydantic import Field
 
 from simcraft.checked import Share, option
 
+MAX_ROLLOUT = 1 << 25
+
 Count = Annotated[int, Field(ge=1, le=1 << 24)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -28,6 +30,10 @@ class PPOSettings:
     entropy_weight: Weight = option(0.03, "first weight of the entropy bonus, which falls with the step size")
     max_grad_norm: Positive = option(1.0, "gradients are scaled down to this norm")
     reward_scale: Positive = option(1.0, "rewards are multiplied by this for learning")
+
+    def __post_init__(self) -> None:
+        if self.worlds * self.horizon > MAX_ROLLOUT:
+            raise ValueError(f"worlds times horizon must be at most {MAX_ROLLOUT:,}")
 
 
 # A GPU needs large batches to hide the cost of its launches.

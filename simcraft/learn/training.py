@@ -96,7 +96,7 @@ class Training:
         if not self.folder.checkpoint.exists():
             raise InputError(f"{self.folder.checkpoint} is missing; restore it from a copy, or train a new run")
         progress = torch.zeros(2, dtype=torch.float64)
-        stored = self.folder.load_into(self.learner.state() | {"progress": progress}, self.folder.checkpoint)
+        stored = self.folder.load_into(self.learner.state() | {"progress": progress}, self.folder.checkpoint, "curve")
         self.seconds, self.steps = float(progress[0]), int(progress[1])
         self.curve = [Point(*row) for row in stored["curve"].tolist()]
 

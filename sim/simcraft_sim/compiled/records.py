@@ -52,11 +52,16 @@ class Record:
     def __init_subclass__(cls) -> None:
         hints = cls.__annotations__
         cls.dtype = np.dtype([(name, _dtype(hint)) for name, hint in hints.items()], align=True)
-        cls.spans = {name: _dtype(get_args(hint)[0]) for name, hint in hints.items() if get_origin(hint) is Span}
+        cls.spans = {name: _dtype(get_args(hint)[0]) for name, hint in hints.items() if _is_span(hint)}
+
+
+def _is_span(hint: Any) -> bool:
+    origin: Any = get_origin(hint)
+    return origin is Span
 
 
 def _dtype(hint: Any) -> np.dtype[Any]:
-    if get_origin(hint) is Span:
+    if _is_span(hint):
         # The empty field takes no room, and tells `items` the type of the elements.
         fields = [("offset", np.int32), ("count", np.int32), ("element", _dtype(get_args(hint)[0]), (0,))]
         return np.dtype(fields, align=True)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -16,6 +17,7 @@ from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.level import BORDER
 
 MS_A_TICK = 50
+TICKS_A_DAY = 24_000
 MAX_DESCRIPTIONS = 64
 MAX_GRID_CELLS = 1 << 20
 
@@ -49,6 +51,11 @@ class HandlerTable:
             "discrete_verbs": 0,
             **{name: [] for name in ("commands", "touches", "quotas", "grids")},
         }
+        if not 0 <= self._fields["start_time"] < TICKS_A_DAY:
+            raise MissionError(f"<StartTime> must be from 0 to {TICKS_A_DAY - 1}, not {mission.start_time}")
+        for name, count in Counter(type(handler).__name__ for handler in mission.handlers).items():
+            if count > 1:
+                raise MissionError(f"<{name}> appears twice, which Malmo refuses; merge them")
         for handler in (*mission.handlers, *mission.server_quits):
             self._add(handler)
         kinds = {kind for *_, kind, _ in self._fields["touches"]}

@@ -5,9 +5,9 @@ then in the chunks that the batch shares; then in the flat layers. A cell holds 
 """
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from simcraft_sim.blocks import AIR, KIND, TRAITS
+from simcraft_sim.compiled.bits import lowest_bit
 from simcraft_sim.compiled.hashing import find_slot
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import Array, items
@@ -214,7 +214,7 @@ def restore(world: World, terrain: Terrain) -> None:
     dirty, window, pristine = items(world.dirty), items(world.window), items(terrain.window)
     for word in range(len(dirty)):
         while dirty[word]:
-            start = (word * 64 + int(np.int64(trailing_zeros(dirty[word])))) * LINE
+            start = (word * 64 + lowest_bit(dirty[word])) * LINE
             dirty[word] &= dirty[word] - np.uint64(1)
             for i in range(LINE):
                 window[np.uintp(start + i)] = pristine[np.uintp(start + i)]

@@ -1,9 +1,9 @@
 """Fire: ageing, burning its neighbours, spreading and dying."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from simcraft_sim.blocks import AIR, ENCOURAGEMENT, FIRE, FLAMMABILITY, FUEL, KIND, META_SHIFT, NETHERRACK
+from simcraft_sim.compiled.bits import lowest_bit
 from simcraft_sim.compiled.chance import below, bits, scaled
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.minecraft.cells import (
@@ -73,7 +73,7 @@ def _burn_neighbours(world: World, terrain: Terrain, x: int, y: int, z: int, age
         burnt |= (scaled(random, odds) < FLAMMABILITY[np.uint8(around[face])]) << face
         burnt |= (scaled(random << np.uint64(32), odds) < FLAMMABILITY[np.uint8(around[face + 1])]) << face + 1
     while burnt:
-        i, j, k = beside(x, y, z, trailing_zeros(burnt))
+        i, j, k = beside(x, y, z, lowest_bit(burnt))
         burnt &= burnt - 1
         set_block(world, terrain, i, j, k, _new_fire(world, age) if below(world.chance, age + 10) < 5 else AIR)
 
@@ -91,7 +91,7 @@ def _spread(world: World, terrain: Terrain, x: int, y: int, z: int, age: int) ->
         return
     picked &= np.uint64((1 << 9 * (highest + 1)) - (1 << 9 * lowest))
     while picked:
-        bit = int(np.int64(trailing_zeros(picked)))
+        bit = lowest_bit(picked)
         picked &= picked - np.uint64(1)
         i, j, k = x + bit % 3 - 1, y + bit // 9 - 1, z + bit // 3 % 3 - 1
         if kind_at(world, terrain, i, j, k) != AIR:

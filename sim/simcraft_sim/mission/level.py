@@ -70,6 +70,8 @@ def levels_of(missions: Sequence[Mission]) -> Table:
         level["draws"][: len(rows)] = rows
         if start := mission.placement:
             _check_inside_border(start, start.x, start.y, start.z)
+            if abs(start.yaw) > 360 or abs(start.pitch) > 90:
+                raise MissionError(f"{start} must have a yaw within 360 and a pitch within 90 degrees of zero")
             level["placed"] = True
             for name, value in dataclasses.asdict(start).items():
                 level[name] = value

@@ -1,0 +1,20 @@
+import os
+
+# Before Numba loads: every kernel under test then raises if it reads or writes out of bounds.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.shared import SHARED
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if "golden" in item.path.parts and not SHARED.is_dir():
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"the shared material is not at {SHARED}; set SIMCRAFT_SHARED")

@@ -1,0 +1,67 @@
+import importlib.util
+import json
+import os
+import subprocess
+import sys
+import types
+
+import numba
+import pytest
+import torch
+
+from simcraft.arrays import CudaArrays
+from simcraft.cli import main
+from tests.cuda.comparison import assert_plays_as_the_cpu
+from tests.shared import ROOT
+
+pytestmark = pytest.mark.skipif(
+    not importlib.util.find_spec("numba_cuda") and not os.environ.get("CI"), reason="numba-cuda is not installed"
+)
+needs_a_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+
+
+@pytest.fixture
+def emulated(monkeypatch):
+    from numba.cuda import dispatcher
+
+    from tests.cuda.emulated import HOPPER, Emulated
+
+    monkeypatch.setattr(dispatcher, "get_current_device", lambda: types.SimpleNamespace(compute_capability=HOPPER))
+    return Emulated()
+
+
+@pytest.mark.parametrize("options", [{}, {"preset": "inferno", "rewards": "published"}], ids=["7x7", "inferno"])
+def test_the_cuda_pipelines_code_plays_as_the_cpus(emulated, options):
+    assert_plays_as_the_cpu(emulated, 64, 200, **options)
+
+
+def test_every_kernel_compiles_to_ptx_and_to_machine_code(emulated):
+    from cuda.core import Program, ProgramOptions
+
+    from simcraft_sim.compiled.cuda import grid_of
+
+    assert_plays_as_the_cpu(emulated, 64, 10)
+    assert {kernel.__name__ for kernel in emulated.bound} == {"act", "step", "judge", "deal", "reset", "begin"}
+    for kernel, signature in emulated.bound.items():
+        ptx, _ = numba.cuda.compile_ptx(grid_of(kernel).py_func, signature, cc=(9, 0))
+        assert ".entry" in ptx
+        assert Program(ptx, "ptx", ProgramOptions(arch="sm_90")).compile("cubin").code.startswith(b"\x7fELF")
+
+
+def test_a_small_batch_in_numbas_cuda_simulator_plays_as_the_cpu():
+    env = os.environ | {"NUMBA_ENABLE_CUDASIM": "1"}
+    subprocess.run([sys.executable, "-m", "tests.cuda.simulated"], cwd=ROOT, env=env, check=True)
+
+
+@needs_a_gpu
+@pytest.mark.parametrize("options", [{}, {"preset": "inferno", "rewards": "published"}], ids=["7x7", "inferno"])
+def test_a_gpu_plays_as_the_cpu(options):
+    assert_plays_as_the_cpu(CudaArrays("cuda").device, 4099, 300, **options)
+
+
+@needs_a_gpu
+def test_a_gpu_trains(tmp_path, capsys):
+    assert (
+        main(["train", "fire-maze", "--device", "cuda", "--steps", "50000000", "--out", str(tmp_path), "--json"]) == 0
+    )
+    assert json.loads(capsys.readouterr().out)["success_rate"] > 0.95

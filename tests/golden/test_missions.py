@@ -1,0 +1,76 @@
+import functools
+import re
+
+import pytest
+from lxml import etree
+
+from simcraft.batch import Batch
+from simcraft.evaluation import evaluate_missions
+from simcraft.tasks import CATALOGUE, make_task, task_class
+from simcraft_sim.blocks import BY_NAME, ITEM_KINDS
+from simcraft_sim.errors import MissionError
+from simcraft_sim.mission import elements as xml
+from simcraft_sim.mission.level import with_level
+from simcraft_sim.mission.reader import parse_mission, read_mission
+from simcraft_sim.mission.writer import mission_xml
+from tests.shared import SHARED, for_each
+
+
+@functools.cache
+def schema():
+    return etree.XMLSchema(file=str(SHARED / "malmo-schemas/Mission.xsd"))
+
+
+def assert_valid(mission):
+    schema().assertValid(etree.fromstring(mission_xml(mission).encode()))
+
+
+@for_each("missions/*/*.xml")
+def test_a_public_mission_is_written_back_whole_or_refused_by_line(path):
+    try:
+        mission = read_mission(path)
+    except MissionError as error:
+        line = int(re.search(r"line (\d+): ", str(error))[1])
+        assert 1 <= line <= len(path.read_bytes().splitlines())
+        return
+    assert parse_mission(mission_xml(mission)) == mission
+    assert len(mission.draws) == len(etree.parse(path).findall(".//{*}DrawingDecorator/{*}*"))
+    assert_valid(mission)
+
+
+@pytest.mark.parametrize(
+    ("name", "preset"), [(name, preset) for name in CATALOGUE for preset in task_class(name).presets]
+)
+@pytest.mark.parametrize("rewards", ["escape", "published"])
+def test_exported_levels_validate(name, preset, rewards):
+    batch = Batch(make_task(name, preset, rewards=rewards), 3)
+    batch.reset(0)
+    for index in range(3):
+        assert_valid(with_level(batch.task.mission, batch.levels[index]))
+
+
+def test_block_ids_follow_the_order_of_malmos_list():
+    types = etree.parse(SHARED / "malmo-schemas/Types.xsd")
+    blocks, items = (types.xpath(f"*[@name='{name}']//@value") for name in ("BlockType", "ItemType"))
+    assert {name: blocks.index(name) for name in BY_NAME} == {name: block.kind for name, block in BY_NAME.items()}
+    assert set(ITEM_KINDS) <= {*blocks, *items}
+
+
+def test_the_published_rewards_are_the_authors():
+    theirs = read_mission(SHARED / "missions/published-tasks/vivere_7x7.xml")
+    ours = make_task("fire-maze", rewards="published").mission
+
+    def rewards(mission):
+        by_type = {type(handler): handler for handler in mission.handlers}
+        touches = {(b.type, b.reward, b.behaviour) for b in by_type[xml.RewardForTouchingBlockType].blocks}
+        end = by_type[xml.RewardForMissionEnd]
+        return touches, by_type[xml.RewardForSendingCommand], end.reward_for_death, end.rewards[0]
+
+    assert rewards(ours) == rewards(theirs)
+
+
+def test_the_expert_escapes_the_authors_mazes_but_for_the_unsolvable_one():
+    paths = sorted(SHARED.glob("missions/vivere-test/*/*.xml"))
+    files = evaluate_missions(make_task("fire-maze"), "expert", paths, episodes=10)["files"]
+    failed = [path for path, file in zip(paths, files, strict=True) if file["success_rate"] < 0.9]
+    assert failed == [SHARED / "missions/vivere-test/10x10/maze11.xml"]

@@ -1,0 +1,96 @@
+import math
+
+import gymnasium as gym
+import numpy as np
+import pytest
+import torch
+
+from simcraft.evaluation import evaluate
+from simcraft.learn.adam import Adam
+from simcraft.learn.policy import Network, Policy
+from simcraft.learn.ppo import PPO, advantages_of
+from simcraft.learn.settings import PPOSettings
+
+SPACE = gym.spaces.Box(0, 1, (1,), np.uint8)
+
+
+def valuing_by_observation():
+    """A network whose value is its one input, and whose two actions are equally likely."""
+    network = Network(SPACE, 2, width=1, layers=1)
+    with torch.no_grad():
+        network.hidden[0].weight.fill_(1)
+        network.hidden[0].bias.zero_()
+        network.head.weight.copy_(torch.tensor([[0.0], [0.0], [1.0]]))
+    return network
+
+
+class Fates:
+    """From a state worth 2, world 0 dies, world 1 times out and world 2 goes on. Each is paid 1."""
+
+    num_envs = 3
+
+    def reset(self, seed):
+        return np.full((3, 1), 2, np.uint8), {}
+
+    def step(self, actions):
+        info = {"final_obs": np.full((3, 1), 10, np.uint8), "final_info": {"success": np.zeros(3, bool)}}
+        terminated, truncated = np.array([True, False, False]), np.array([False, True, False])
+        return np.full((3, 1), 4, np.uint8), np.ones(3, np.float32), terminated, truncated, info
+
+
+def test_a_time_out_is_bootstrapped_from_its_final_observation_and_a_death_is_not():
+    ppo = PPO(Fates(), valuing_by_observation(), PPOSettings(horizon=1))
+    ppo.start(0)
+    ppo.roll_out()
+    advantages = advantages_of(ppo.rewards, ppo.values, ppo.over, ppo.bootstraps, 0.5, 1.0)
+    assert advantages.tolist() == [[1 - 2, 1 + 0.5 * 10 - 2, 1 + 0.5 * 4 - 2]]
+
+
+def test_advantages_do_not_cross_the_end_of_an_episode():
+    rewards, values = torch.tensor([[1.0], [2.0], [4.0]]), torch.tensor([[0.0], [2.0], [0.0], [8.0]])
+    advantages = advantages_of(rewards, values, torch.tensor([[False], [True], [False]]), torch.zeros(3, 1), 0.5, 0.5)
+    # The errors are 1 + 1 - 0, 2 - 2 and 4 + 4 - 0. The last must not reach the first two.
+    assert advantages.flatten().tolist() == [2, 0, 8]
+
+
+def test_the_loss_by_hand():
+    ppo = PPO(Fates(), valuing_by_observation(), PPOSettings(clip=0.2, value_weight=0.5, entropy_weight=0.1))
+    observations, actions = torch.tensor([[1], [3]], dtype=torch.uint8), torch.tensor([0, 1])
+    before = torch.tensor([0.25, 0.25]).log()  # so both ratios are 2: clipped for a gain, and not for a loss
+    loss = ppo.loss(observations, actions, before, torch.tensor([1.0, -1.0]), torch.tensor([0.0, 0.0]), remaining=0.5)
+    assert loss.item() == pytest.approx(0.5 * (1 + 9) / 2 - (1.2 - 2) / 2 - 0.1 * 0.5 * math.log(2))
+
+
+def test_actions_are_drawn_with_the_networks_probabilities():
+    network = valuing_by_observation()
+    with torch.no_grad():
+        network.head.bias[:2] = torch.tensor([0.2, 0.8]).log()
+    ppo = PPO(Fates(), network, PPOSettings(horizon=1500))
+    ppo.start(0)
+    ppo.roll_out()
+    assert ppo.actions.float().mean() == pytest.approx(0.8, abs=0.025)
+
+
+def test_our_adam_steps_as_pytorchs_does_after_clipping():
+    ours, theirs = (valuing_by_observation() for _ in range(2))
+    adam, reference = Adam(ours, 0.5), torch.optim.Adam(theirs.parameters(), 0.1, (0.9, 0.99))
+    for size in (5, 0.01, 2):
+        adam.descend(ours(torch.tensor([[size]]))[1].square().sum(), 0.1)
+        reference.zero_grad()
+        theirs(torch.tensor([[size]]))[1].square().sum().backward()
+        torch.nn.utils.clip_grad_norm_(theirs.parameters(), 0.5)
+        reference.step()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
+
+
+def test_ppo_learns_the_maze_in_600_000_steps():
+    settings = PPOSettings(width=64)
+    envs = gym.make_vec("simcraft/FireMaze-v0", settings.worlds, autoreset_mode="SameStep")
+    torch.manual_seed(0)
+    ppo = PPO(envs, Network(envs.single_observation_space, 4, settings.width, settings.layers), settings)
+    assert evaluate(envs.task, Policy(ppo.network), 500)["success_rate"] < 0.3
+    ppo.start(0)
+    iterations = 600_000 // ppo.actions.numel()
+    for done in range(iterations):
+        ppo.iterate(1 - done / iterations)
+    assert evaluate(envs.task, Policy(ppo.network), 500)["success_rate"] > 0.95

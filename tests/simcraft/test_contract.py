@@ -1,0 +1,119 @@
+"""What every task and preset must do."""
+
+import multiprocessing
+import subprocess
+import sys
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+from simcraft.batch import Batch
+from simcraft.evaluation import first_seed
+from simcraft.tasks import CATALOGUE, make_task, task_class
+from simcraft_sim.compiled.cpu import SLICE
+from simcraft_sim.mission.level import levels_of, with_level
+from simcraft_sim.mission.reader import parse_mission
+from simcraft_sim.mission.writer import mission_xml
+
+every_preset = pytest.mark.parametrize(
+    ("name", "preset"), [(name, preset) for name in CATALOGUE for preset in task_class(name).presets]
+)
+
+
+def history(envs, seed, watched=slice(None), steps=150):
+    """All worlds take the same actions, so that a world's history depends on its seed alone."""
+    results = [envs.reset(seed=seed)[0][watched]]
+    for action in np.random.default_rng(0).integers(envs.single_action_space.n, size=steps):
+        results += [array[watched] for array in envs.step(np.full(envs.num_envs, action))[:4]]
+    return np.concatenate([result.ravel() for result in results])
+
+
+def vector(name, worlds, **options):
+    return gym.make_vec(CATALOGUE[name].gym_id, worlds, **options)
+
+
+@every_preset
+def test_gymnasiums_checker(name, preset):
+    check_env(gym.make(CATALOGUE[name].gym_id, preset=preset))
+
+
+@every_preset
+@pytest.mark.parametrize("seed", [0, 12345])
+def test_a_seed_fixes_the_episodes(name, preset, seed):
+    envs = vector(name, 4, preset=preset)
+    first = history(envs, seed)
+    assert not np.array_equal(history(envs, seed + 4), first)
+    assert np.array_equal(history(envs, seed), first)
+
+
+@every_preset
+def test_a_world_plays_the_same_in_any_batch_on_any_threads(name, preset):
+    worlds = 2 * SLICE + 5
+    alone = history(vector(name, 1, preset=preset), worlds - 1)
+    crowds = [history(vector(name, worlds, preset=preset, threads=threads), 0, slice(-1, None)) for threads in (1, 3)]
+    assert np.array_equal(alone, crowds[0])
+    assert np.array_equal(alone, crowds[1])
+
+
+@every_preset
+def test_observations_stay_in_their_space_and_episodes_end(name, preset):
+    envs = vector(name, 256, preset=preset)
+    envs.action_space.seed(0)
+    observations, _ = envs.reset(seed=0)
+    ended = np.zeros(256, bool)
+    for _ in range(300):
+        assert observations in envs.observation_space
+        observations, _, terminated, truncated, _ = envs.step(envs.action_space.sample())
+        assert not (terminated & truncated).any()
+        ended |= terminated | truncated
+    assert ended.all()
+
+
+@every_preset
+@pytest.mark.parametrize("seed", range(4))
+def test_an_exported_level_plays_exactly_as_the_generated_one(name, preset, seed):
+    task = make_task(name, preset)
+    generated = Batch(task, 1)
+    generated.reset(seed)
+    exported = parse_mission(mission_xml(with_level(task.mission, generated.levels[0])))
+    imported = Batch(task.fitted_to(exported), 1, levels=levels_of([exported]))
+    imported.reset(seed)
+    for action in np.random.default_rng(seed).integers(len(task.actions), size=200):
+        assert imported.backend.senses[0] == generated.backend.senses[0]
+        for batch in (generated, imported):
+            batch.actions[:] = action
+            batch.step()
+
+
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_evaluation_seeds_never_meet_training_seeds(name):
+    for seed, high in ((0, False), (2**62, False), (first_seed(0), True)):
+        batch = Batch(make_task(name), 64)
+        batch.reset(seed)
+        for _ in range(20):
+            assert ((batch.seeds >= 2**63) == high).all()
+            batch.reset()
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="this system cannot fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_threads_survive_a_fork():
+    envs = vector("fire-maze", 2 * SLICE, threads=2)
+    expected = history(envs, 0, steps=5)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(not np.array_equal(history(envs, 0, steps=5), expected)), daemon=True
+    )
+    child.start()
+    child.join(120)
+    assert child.exitcode == 0
+
+
+def test_importing_only_registers_and_stepping_needs_no_pytorch(tmp_path):
+    script = (
+        "import sys, gymnasium, simcraft; assert not {'numba', 'torch', 'lxml'} & set(sys.modules);"
+        "gymnasium.make('simcraft/FireMaze-v0').reset(); assert 'torch' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert not list(tmp_path.iterdir())
