@@ -201,7 +201,7 @@ def _write_outside(world: World, terrain: Terrain, x: int, y: int, z: int, cell:
             return
         shared = _chunk_start(items(terrain.chunk_keys), items(terrain.chunk_starts), key)
         for i in range(CHUNK_CELLS):
-            layer = y - y % CHUNK_SIDE + i // CHUNK_SIDE**2
+            layer = y - y % CHUNK_SIDE + i // (CHUNK_SIDE * CHUNK_SIDE)
             chunks[start + i] = items(terrain.chunks)[shared + i] if shared >= 0 else items(terrain.layers)[layer]
         keys[slot], starts[slot] = key, start
         world.chunk_count += 1
