@@ -62,6 +62,11 @@ class CudaArrays(HostArrays):
         return self._torch.as_tensor(values).cpu().numpy()
 
 
+def keep_freed_memory() -> None:
+    """Freeing one large block teaches glibc to keep what is freed, in place of faulting it in again at every step."""
+    np.empty(30 << 20, np.uint8)
+
+
 def check_device(device: object) -> str:
     """The name of a device that PyTorch has."""
     name = str(device)

@@ -8,7 +8,7 @@ from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
-from simcraft.arrays import arrays_for
+from simcraft.arrays import arrays_for, keep_freed_memory
 from simcraft.batch import Batch
 from simcraft.tasks import make_task
 from simcraft_sim.errors import InputError
@@ -108,6 +108,7 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._arrays = arrays = arrays_for(device, threads)
         self.batch = batch = Batch(self.task, num_envs, autoreset=mode, device=arrays.device)
         self.num_envs = batch.count
+        keep_freed_memory()
         self.single_observation_space = self.task.observation_space
         self.single_action_space = Discrete(len(self.task.actions))
         self.observation_space = batch_space(self.single_observation_space, num_envs)

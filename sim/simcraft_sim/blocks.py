@@ -26,6 +26,7 @@ IS_LAVA = 1 << 8
 CLIMBABLE = 1 << 9
 SLIPPERY = 1 << 10
 SLAB = 1 << 11
+IS_AIR = 1 << 12
 
 CLEAR_CUBE = COLLIDES | CUBE
 STONY = CLEAR_CUBE | OPAQUE | SOLID_TOP
@@ -59,7 +60,7 @@ _HALVES = ((0, "bottom"), (8, "top"))
 _FACES = ((2, "NORTH"), (3, "SOUTH"), (4, "WEST"), (5, "EAST"))
 
 _TABLE = [
-    Block("air", 0, 0),
+    Block("air", 0, IS_AIR),
     Block("stone", 1, STONY, 0, 0, "variant", tuple(enumerate(STONES))),
     Block("planks", 5, STONY, 5, 20, "variant", tuple(enumerate(WOODS))),
     Block("flowing_water", 8, IS_WATER),

@@ -4,6 +4,7 @@ import numpy as np
 
 from simcraft_sim.backend import RUNNING, Commands, Senses
 from simcraft_sim.compiled.chance import GAME_STREAM, LAG_STREAM, split
+from simcraft_sim.compiled.instructions import prefetch
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import Array, items
 from simcraft_sim.malmo.commands import next_command_due, run_commands, send
@@ -20,9 +21,11 @@ from simcraft_sim.minecraft.health import revive, upkeep
 from simcraft_sim.minecraft.items import add_item
 from simcraft_sim.minecraft.movement import move_player, place_player
 from simcraft_sim.minecraft.placing import schedule_fire
-from simcraft_sim.minecraft.state import Player, Terrain, World
+from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World
 from simcraft_sim.minecraft.updates import clear_updates
 from simcraft_sim.mission.level import Level
+
+HOT_BYTES = 1408  # a small world's header, window and first updates
 
 
 @inline_rule
@@ -45,6 +48,9 @@ def tick(world: World, terrain: Terrain, player: Player, handlers: Handlers, age
         if player.stirred:
             until = world.tick
     world.tick = until
+    idle = not (busy | player.stirred) and player.quiet == FOREVER and not agent.touch_reward
+    if idle and until < handlers.time_limit:
+        return
     skipped = until - start - 1
 
     upkeep(world, terrain, player, skipped)
@@ -72,21 +78,21 @@ def step(
 ) -> bool:
     if not chosen[index]:
         return False
-    world, terrain, agent, handlers, senses = (
-        worlds[index],
-        terrains[0],
-        agents[index],
-        handler_table[0],
-        all_senses[index],
-    )
+    following = min(int(np.int64(index)) + 1, len(worlds) - 1)
+    prefetch(worlds[following], HOT_BYTES)
+    prefetch(all_senses[following], 256)
+    world, agent, senses = worlds[index], agents[index], all_senses[index]
+    terrain, handlers = terrains[0], handler_table[0]
     player, start = world.player, world.tick
 
     due, end = plan_step(handlers.pace, agent, start + 0)
+    shown = shown_at(handlers.pace, agent, end)
     if agent.ending == RUNNING and send(world, agent, all_commands[index], due) & handlers.discrete_verbs:
-        while shown_at(handlers.pace, agent, end) <= due:
+        while shown <= due:
             end += 1
-    end = min(end, handlers.time_limit)
-    shown = shown_at(handlers.pace, agent, min(end, handlers.time_limit - 1))
+            shown = shown_at(handlers.pace, agent, end)
+    if end >= handlers.time_limit:
+        end, shown = handlers.time_limit + 0, shown_at(handlers.pace, agent, handlers.time_limit - 1)
 
     agent.reward = 0.0
     while agent.ending == RUNNING:
@@ -117,13 +123,8 @@ def reset(
 ) -> bool:
     if choices[index] < 0:
         return False
-    world, terrain, agent, handlers, senses = (
-        worlds[index],
-        terrains[0],
-        agents[index],
-        handler_table[0],
-        all_senses[index],
-    )
+    world, agent, senses = worlds[index], agents[index], all_senses[index]
+    terrain, handlers = terrains[0], handler_table[0]
     player, level = world.player, levels[choices[index]]
 
     _clear_world(world, terrain, seeds[index])
@@ -148,7 +149,7 @@ def _clear_world(world: World, terrain: Terrain, seed: np.uint64) -> None:
     clear_updates(world)
     world.chance.state = split(seed, GAME_STREAM)
     world.tick = world.fault = world.changes = world.item_count = 0
-    world.fuel_low, world.fuel_high, world.precarious = terrain.fuel_low, terrain.fuel_high, terrain.precarious
+    world.heights, world.precarious = terrain.heights, terrain.precarious
     fires, lying = items(terrain.fires), items(terrain.items)
     for index in range(len(fires)):
         schedule_fire(world, fires[index])

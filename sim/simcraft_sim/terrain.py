@@ -7,7 +7,7 @@ import numpy as np
 
 from simcraft_sim import engine
 from simcraft_sim.backend import Senses
-from simcraft_sim.blocks import FRAGILE, FUEL, KIND, TRAITS
+from simcraft_sim.blocks import FRAGILE, FUEL, IS_AIR, KIND, TRAITS
 from simcraft_sim.capacity import Capacity, chunks_drawn
 from simcraft_sim.compiled.cpu import Cpu
 from simcraft_sim.compiled.records import Table
@@ -35,10 +35,7 @@ def build_terrain(mission: Mission, capacity: Capacity) -> Table:
 
     world = scratch[0]
     drawn = {
-        **{
-            name: world[name]
-            for name in ("fuel_low", "fuel_high", "precarious", "window", "chunk_keys", "chunk_starts")
-        },
+        **{name: world[name] for name in ("heights", "precarious", "window", "chunk_keys", "chunk_starts")},
         "chunks": world["chunks"][: world["chunk_count"] * CHUNK_CELLS],
         "fires": np.sort(world["updates"]["place"][: world["update_count"]]),
         "items": world["items"][: world["item_count"]],
@@ -55,11 +52,10 @@ def _flat_fields(mission: Mission, capacity: Capacity, window_cells: int) -> dic
     (x0, y0, z0), (width, height, depth) = capacity.corner, capacity.sides
     if y0 < 0 or y0 + height > HEIGHT:
         raise MissionError(f"the window must lie within heights 0 to {HEIGHT - 1}")
-    fuel = np.flatnonzero(traits & FUEL)
+    air, fuel = np.flatnonzero(traits & IS_AIR), np.flatnonzero(traits & FUEL)
     return {
         **{"x0": x0, "y0": y0, "z0": z0, "width": width, "height": height, "depth": depth},
-        "fuel_low": fuel.min(initial=HEIGHT),
-        "fuel_high": fuel.max(initial=-1),
+        "heights": (air.min(initial=HEIGHT), fuel.min(initial=HEIGHT), fuel.max(initial=-1)),
         "humid": flat.humid,
         "window": np.resize(layers[y0 : y0 + height].repeat(width * depth), window_cells),
         "layers": layers,

@@ -6,6 +6,7 @@ import torch
 from gymnasium.vector import VectorEnv
 from torch import Tensor
 
+from simcraft.arrays import keep_freed_memory
 from simcraft.learn.adam import Adam
 from simcraft.learn.policy import Network
 from simcraft.learn.settings import PPOSettings
@@ -32,8 +33,7 @@ class PPO:
         self.device = device = network.scale.device
         self.random = torch.Generator(device)
         self.optimiser = Adam(network, settings.max_grad_norm)
-        # Freeing one large block teaches glibc to keep freed memory, in place of faulting it in at every update.
-        torch.empty(30 << 20, dtype=torch.uint8)
+        keep_freed_memory()
 
         steps, worlds = settings.horizon, envs.num_envs
         self.observations = torch.zeros(steps + 1, worlds, len(network.scale), dtype=torch.uint8, device=device)

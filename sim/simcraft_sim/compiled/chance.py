@@ -1,12 +1,13 @@
-"""Random numbers that are equal on every device: SplitMix64, as a stream or as a function of a counter."""
+"""Random numbers that are equal on every device: Wang Yi's wyrand, as a stream or as a function of a counter."""
 
 import numpy as np
 
+from simcraft_sim.compiled.instructions import folded_product
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import U64, Record
 
 # Unsigned throughout, because Numba turns a mix of signed and unsigned 64-bit integers into floats.
-GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+STRIDE, _TWIST = np.uint64(0xA0761D6478BD642F), np.uint64(0xE7037ED1A0B428DB)
 LEVEL_STREAM, GAME_STREAM, LAG_STREAM, NEXT_EPISODE = range(4)
 
 
@@ -15,28 +16,29 @@ class Stream(Record):
 
 
 @inline_rule
-def _mix(z: np.uint64) -> np.uint64:
-    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return z ^ (z >> np.uint64(31))
-
-
-@inline_rule
 def bits_at(key: np.uint64, counter: int) -> np.uint64:
     """64 random bits that depend on the key and the counter alone."""
-    return _mix(key + np.uint64(counter) * GOLDEN)
+    state = key + np.uint64(counter) * STRIDE
+    return folded_product(state, state ^ _TWIST)
 
 
 @inline_rule
 def split(seed: np.uint64, purpose: int) -> np.uint64:
     """A key that is unrelated to those of other seeds and purposes."""
-    return bits_at(_mix(seed + GOLDEN), purpose)
+    return bits_at(bits_at(seed * STRIDE, 1), purpose)
+
+
+@inline_rule
+def reserve(stream: Stream, words: int) -> np.uint64:
+    """A key whose counters from 0 to words - 1 are the stream's next words, to be used or not."""
+    key = stream.state
+    stream.state = key + np.uint64(words) * STRIDE
+    return key
 
 
 @inline_rule
 def bits(stream: Stream) -> np.uint64:
-    stream.state += GOLDEN
-    return _mix(stream.state)
+    return bits_at(reserve(stream, 1), 0)
 
 
 @inline_rule

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from simcraft_sim.compiled.chance import GOLDEN, scaled
+from simcraft_sim.compiled.chance import scaled
 from simcraft_sim.compiled.kernels import rule
 from simcraft_sim.compiled.records import Array
+
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
 
 
 def slots_for(keys: int) -> int:

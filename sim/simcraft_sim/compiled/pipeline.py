@@ -5,7 +5,6 @@ at every level above it, which nearly doubles the wait. This module is the only 
 private parts, and is why the project pins Numba's minor version.
 """
 
-import itertools
 from typing import Any, ClassVar
 
 import llvmlite.binding as llvm
@@ -16,12 +15,17 @@ from numba.core.compiler import Compiler
 class _RuleLibrary(JITCodeLibrary):  # type: ignore[misc]
     """Holds a rule for linking, and never emits it."""
 
-    attributes: tuple[str, ...] = ()
+    attributes: tuple[str, ...]
+    read_only: set[str]
 
     def add_ir_module(self, module: Any) -> None:
-        for function, attribute in itertools.product(module.functions, self.attributes):
+        for function in module.functions:
             if function.blocks and function.linkage != "internal":
-                function.attributes.add(attribute)
+                for attribute in self.attributes:
+                    function.attributes.add(attribute)
+                for argument in function.args:
+                    if argument.name.removeprefix("arg.") in self.read_only:
+                        argument.add_attribute("noalias")
         super().add_ir_module(module)
 
     def _optimize_final_module(self) -> None:
@@ -49,6 +53,8 @@ class RuleCompiler(Compiler):  # type: ignore[misc]
         state.flags.no_compile = True
         state.library = _RuleLibrary(state.targetctx.codegen(), function.__qualname__)
         state.library.attributes = self.attributes
+        hints = function.__annotations__
+        state.library.read_only = {name for name, hint in hints.items() if getattr(hint, "read_only", False)}
         result = super().compile_extra(function)
         # Callers find a rule by its entry point, which here is only a key: any new built-in method will do.
         key = object().__dir__

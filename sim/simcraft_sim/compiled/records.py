@@ -49,7 +49,11 @@ class Record:
     dtype: ClassVar[np.dtype[np.void]]
     spans: ClassVar[dict[str, np.dtype[Any]]]
 
-    def __init_subclass__(cls) -> None:
+    read_only: ClassVar[bool]
+    """A promise that no kernel writes it, which lets the compiler keep its fields in registers."""
+
+    def __init_subclass__(cls, read_only: bool = False) -> None:
+        cls.read_only = read_only
         hints = cls.__annotations__
         cls.dtype = np.dtype([(name, _dtype(hint)) for name, hint in hints.items()], align=True)
         cls.spans = {name: _dtype(get_args(hint)[0]) for name, hint in hints.items() if _is_span(hint)}
@@ -74,7 +78,10 @@ def _items(_: Any, span: Any) -> Any:
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         header = builder.bitcast(arguments[0], ir.IntType(32).as_pointer())
-        offset, count = (builder.zext(builder.load(cgutils.gep(builder, header, i)), cgutils.intp_t) for i in (0, 1))
+        fields = [builder.load(cgutils.gep(builder, header, index)) for index in (0, 1)]
+        for field in fields:
+            field.set_metadata("invariant.load", builder.module.add_metadata([]))  # so it is read once, and kept
+        offset, count = (builder.zext(field, cgutils.intp_t) for field in fields)
         start = builder.gep(builder.bitcast(header, cgutils.voidptr_t), [offset])
         size = cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(array_type.dtype)))
         array = context.make_array(array_type)(context, builder)

@@ -16,7 +16,11 @@ from simcraft_sim.minecraft.movement import move_player
 from simcraft_sim.minecraft.state import Player, Terrain, World
 
 LONGEST_FALL = 256
-_JUMPING = Verb.JUMPNORTH - Verb.MOVENORTH  # from each move to its jumping twin
+
+_STEPS = np.array([(0, 1), (-1, 0), (0, -1), (1, 0)], np.float64)  # x and z, for each heading
+_AHEAD, _RIGHT = -1, -2
+_WAYS = {"SOUTH": 0, "WEST": 1, "NORTH": 2, "EAST": 3, "MOVE": _AHEAD, "STRAFE": _RIGHT}
+_HEADING_OF = np.array([next((_WAYS[way] for way in _WAYS if verb.name.endswith(way)), 0) for verb in Verb], np.int8)
 
 
 @inline_rule
@@ -24,7 +28,7 @@ def discrete_command(
     world: World, terrain: Terrain, player: Player, handlers: Handlers, agent: Agent, verb: int, value: float
 ) -> bool:
     """Says whether the command was accepted."""
-    sign = 1 if value > 0 else -1 if value < 0 else 0
+    sign = int(value > 0) - int(value < 0)
     if verb == Verb.TURN or verb == Verb.LOOK:
         if verb == Verb.TURN:
             player.yaw = 90.0 * ((_heading(player) + sign) & 3)
@@ -34,7 +38,7 @@ def discrete_command(
         return True
 
     dy = 1.0 if verb >= Verb.JUMPNORTH else 0.0
-    dx, dz = _direction(player, verb - _JUMPING if dy and verb != Verb.JUMP else verb, sign)
+    dx, dz = _direction(player, verb, sign)
     if handlers.auto_jump and (dx or dz) and obstructed(world, terrain, shifted(box_of(player), dx, 0.0, dz)):
         dy = 1.0
     if not (dx or dy or dz):
@@ -97,16 +101,10 @@ def _heading(player: Player) -> int:
 
 @inline_rule
 def _direction(player: Player, verb: int, sign: int) -> tuple[float, float]:
-    if verb == Verb.MOVE or verb == Verb.STRAFE:
-        heading = (_heading(player) + (verb == Verb.STRAFE)) & 3
-        return sign * (0.0 + (heading == 3) - (heading == 1)), sign * (0.0 + (heading == 0) - (heading == 2))
-    east, west, south, north = (
-        verb == Verb.MOVEEAST,
-        verb == Verb.MOVEWEST,
-        verb == Verb.MOVESOUTH,
-        verb == Verb.MOVENORTH,
-    )
-    return 0.0 + east - west, 0.0 + south - north
+    heading, length = _HEADING_OF[np.uintp(verb)] + 0, 0.0 if verb == Verb.JUMP else 1.0
+    if heading < 0:
+        heading, length = (_heading(player) + (heading == _RIGHT)) & 3, float(sign)
+    return length * _STEPS[np.uintp(heading), 0], length * _STEPS[np.uintp(heading), 1]
 
 
 @inline_rule

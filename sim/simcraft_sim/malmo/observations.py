@@ -14,7 +14,8 @@ def report(world: World, terrain: Terrain, player: Player, handlers: Handlers, a
     x, y, z = (player.sent_x, player.sent_y, player.sent_z) if handlers.pace.late_stats else position(player)
     if handlers.full_stats:
         senses.x, senses.y, senses.z = x, y, z
-        senses.yaw, senses.pitch = player.yaw - 360 * int(player.yaw / 360), player.pitch
+        senses.yaw = player.yaw if abs(player.yaw) < 360 else player.yaw - 360 * int(player.yaw / 360)
+        senses.pitch = player.pitch
         senses.life, senses.food, senses.air = player.health, player.food, player.air
         senses.distance_travelled, senses.damage_taken = player.distance_travelled, player.damage_taken
         senses.time_alive = world.tick if player.health > 0 else 0

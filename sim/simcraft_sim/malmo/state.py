@@ -53,7 +53,7 @@ class Pace(Record):
     longest: I32
 
 
-class Handlers(Record):
+class Handlers(Record, read_only=True):
     """A description is a bit, whose position is its index in `end_rewards`."""
 
     pace: Pace

@@ -7,8 +7,8 @@ then in the chunks that the batch shares; then in the flat layers. A cell holds 
 import numpy as np
 
 from simcraft_sim.blocks import AIR, KIND, TRAITS
-from simcraft_sim.compiled.bits import lowest_bit
 from simcraft_sim.compiled.hashing import find_slot
+from simcraft_sim.compiled.instructions import lowest_bit
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import Array, items
 from simcraft_sim.errors import Fault

@@ -88,12 +88,6 @@ def _quiet_ticks(player: Player) -> int:
 @inline_rule
 def upkeep(world: World, terrain: Terrain, player: Player, skipped: int) -> None:
     """One tick, after `skipped` quiet ones."""
-    if player.stirred | (player.quiet < FOREVER):
-        _upkeep(world, terrain, player, skipped)
-
-
-@rule
-def _upkeep(world: World, terrain: Terrain, player: Player, skipped: int) -> None:
     if player.health <= 0:
         player.death_ticks += skipped + 1
     else:

@@ -1,6 +1,6 @@
 """Setting a block, and what that does to its neighbours."""
 
-from simcraft_sim.blocks import AIR, CARPET, FIRE, FRAGILE, FUEL, KIND, LADDER, META_SHIFT, SLAB, SOLID_TOP
+from simcraft_sim.blocks import AIR, CARPET, FIRE, FRAGILE, FUEL, IS_AIR, KIND, LADDER, META_SHIFT, SLAB, SOLID_TOP
 from simcraft_sim.compiled.chance import bits, scaled
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import Array, items
@@ -18,7 +18,7 @@ from simcraft_sim.minecraft.cells import (
     write_cell,
     write_row,
 )
-from simcraft_sim.minecraft.state import Player, Terrain, World
+from simcraft_sim.minecraft.state import Heights, Player, Terrain, World
 from simcraft_sim.minecraft.updates import schedule
 from simcraft_sim.mission.flat import HEIGHT
 
@@ -51,13 +51,15 @@ def stamp_row(
 ) -> None:
     """Set blocks that need no updates: none is fire, each has its support, and none takes support away."""
     world.changes += 1
-    if write_row(world, terrain, (x, y, z), length, states, start) & FUEL:
-        _note_fuel(world, y)
+    _widen(world.heights, y, write_row(world, terrain, (x, y, z), length, states, start))
 
 
 @inline_rule
-def _note_fuel(world: World, y: int) -> None:
-    world.fuel_low, world.fuel_high = min(world.fuel_low, y), max(world.fuel_high, y)
+def _widen(heights: Heights, y: int, written: int) -> None:
+    if written & IS_AIR:
+        heights.lowest_air = min(heights.lowest_air, y)
+    if written & FUEL:
+        heights.lowest_fuel, heights.highest_fuel = min(heights.lowest_fuel, y), max(heights.highest_fuel, y)
 
 
 @inline_rule
@@ -88,8 +90,7 @@ def is_supported(world: World, terrain: Terrain, x: int, y: int, z: int, cell: i
 def _replace(world: World, terrain: Terrain, x: int, y: int, z: int, cell: int) -> None:
     write_cell(world, terrain, x, y, z, cell)
     world.changes += 1
-    if traits(cell) & FUEL:
-        _note_fuel(world, y)
+    _widen(world.heights, y, traits(cell))
     _stir(world.player, x, y, z)
 
 

@@ -80,14 +80,20 @@ class Item(Record):
     kind: U16
 
 
+class Heights(Record):
+    """Bounds that let fire skip the layers where it cannot spread. They may be too wide, but never too narrow."""
+
+    lowest_air: I16
+    lowest_fuel: I16
+    highest_fuel: I16
+
+
 class World(Record):
     player: Player
     chance: Stream
     tick: I32
     fault: U8
-    fuel_low: I16
-    fuel_high: I16
-    """No fuel lies outside these heights."""
+    heights: Heights
     precarious: Bool
     """Whether a block may have been placed without support."""
     changes: I32
@@ -108,8 +114,8 @@ class World(Record):
     items: Span[Item]
 
 
-class Terrain(Record):
-    """The flat layers under the mission's own drawing. Rules only read it."""
+class Terrain(Record, read_only=True):
+    """The flat layers under the mission's own drawing."""
 
     x0: I32
     y0: I32
@@ -118,8 +124,7 @@ class Terrain(Record):
     height: I32
     depth: I32
     """The box that each world holds densely."""
-    fuel_low: I16
-    fuel_high: I16
+    heights: Heights
     precarious: Bool
     humid: Bool
     window: Span[U16]

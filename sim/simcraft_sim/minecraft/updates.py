@@ -1,6 +1,6 @@
 """Scheduled and random block updates, as one queue of events, so that ticks with none cost nothing.
 
-The queue is a sorted ring: delays are much alike, so a new event belongs at or near the back. A cell has at most
+The queue is a sorted array: delays are much alike, so a new event belongs at or near the back. A cell has at most
 one event. When a random update falls before a scheduled one, the event stands for the random update, and carries
 the ticks that the scheduled one must still wait.
 """
@@ -14,6 +14,7 @@ from simcraft_sim.errors import Fault
 from simcraft_sim.minecraft.state import FOREVER, World
 
 RANDOM_UPDATE_CHANCE = 3 / 4096
+SLACK = 8  # how far the queue may creep from the front, where it stays in the cache
 
 
 @inline_rule
@@ -24,25 +25,32 @@ def clear_updates(world: World) -> None:
 @rule
 def schedule(world: World, place: int, first: int, due: int, random: np.uint64) -> None:
     """Update a cell at tick `due`, and at random on the ticks from `first` until then."""
-    ring, wait = items(world.updates), 0
-    if world.update_count == len(ring):
+    queue, wait = items(world.updates), 0
+    if world.update_count == len(queue):
         world.fault = Fault.UPDATES_FULL.value
         return
+    if world.first_update > world.update_count + SLACK or world.first_update + world.update_count == len(queue):
+        _move_to_front(world)
     if fraction(random) < (due - first) * RANDOM_UPDATE_CHANCE:
         wait = due - _first_random_update(first, due, fraction(random))
     rank = 2 * (due - wait) + (wait > 0)  # within a tick, random updates come last
 
     hole = world.first_update + world.update_count
-    hole -= len(ring) * (hole >= len(ring))
-    while hole != world.first_update:
-        earlier = (hole if hole else len(ring)) - 1
-        if ring[np.uintp(earlier)].rank <= rank:
-            break
-        ring[np.uintp(hole)], hole = ring[np.uintp(earlier)], earlier
-    event = ring[np.uintp(hole)]
+    while hole > world.first_update and queue[np.uintp(hole - 1)].rank > rank:
+        queue[np.uintp(hole)] = queue[np.uintp(hole - 1)]
+        hole -= 1
+    event = queue[np.uintp(hole)]
     event.place, event.rank, event.wait = place, rank, wait
     world.update_count += 1
     world.next_due = min(world.next_due, due - wait)
+
+
+@inline_rule
+def _move_to_front(world: World) -> None:
+    queue = items(world.updates)
+    for index in range(world.update_count):
+        queue[index] = queue[world.first_update + index]
+    world.first_update = 0
 
 
 @rare_rule
@@ -58,10 +66,9 @@ def _first_random_update(first: int, due: int, draw: float) -> int:
 @inline_rule
 def take_next(world: World) -> tuple[int, int]:
     """Remove the first event. Gives its place, and for a random update the tick of the scheduled one (else 0)."""
-    ring, following = items(world.updates), world.first_update + 1
-    event = ring[np.uintp(world.first_update)]
-    world.first_update = following * (following < len(ring))
+    queue = items(world.updates)
+    event = queue[np.uintp(world.first_update)]
+    world.first_update += 1
     world.update_count -= 1
-    due = ring[np.uintp(world.first_update)].rank >> 1
-    world.next_due = due if world.update_count else FOREVER
+    world.next_due = queue[np.uintp(world.first_update)].rank >> 1 if world.update_count else FOREVER
     return event.place, (event.rank >> 1) + event.wait if event.wait else 0

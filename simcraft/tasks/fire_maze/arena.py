@@ -29,8 +29,8 @@ class Memory(Record):
     chance: Stream
     exit_count: I32
     exits: Span[Exit]
-    visits: Span[U8]
-    """How often the player has ended a step in each cell."""
+    chart: Span[U8]
+    """Planes of walls, exits and visits, each with a margin for the view."""
     sketch: Span[U8]
     queue: Span[U16]
     """The generator's working space."""

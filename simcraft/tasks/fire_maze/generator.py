@@ -146,16 +146,21 @@ def _draw(memory: Memory, level: Level, size: int, netherrack: float) -> None:
     add_draw(level, PATTERN, AIR, (1, FLOOR, 1), (size, FEET, size))
     for z in range(1, size + 1):
         for x in range(1, size + 1):
-            cell, under = z * side + x, (z - 1) * size + x - 1
-            holds = sketch[cell] & ~FLOODED
+            holds, under = sketch[np.uintp(z * side + x)] & ~FLOODED, (z - 1) * size + x - 1
             lasting = (holds != WALL) & (uniform(memory.chance) < netherrack)
-            if holds == ALIGHT:
-                add_draw(level, CUBOID, FIRE, (x, FEET, z), (x, FEET, z))
-                fuelled = False
-                for step in (-side, 1, -1, side):
-                    fuelled |= sketch[cell + step] & ~FLOODED == PASSAGE
-                lasting |= not fuelled  # or the fire would vanish as it was drawn
-            elif holds == EXIT:
+            pattern[np.uintp(under)] = GLASS + (NETHERRACK - GLASS) * lasting
+            pattern[np.uintp(under + size * size)] = CARPET * (holds == PASSAGE) + LANTERN * (holds == WALL)
+            if holds == EXIT:
                 add_draw(level, CUBOID, EMERALD, (x, FEET, z), (x, FEET + 2, z))
-            pattern[under] = NETHERRACK if lasting else GLASS
-            pattern[under + size * size] = CARPET if holds == PASSAGE else LANTERN if holds == WALL else AIR
+            elif holds == ALIGHT:
+                add_draw(level, CUBOID, FIRE, (x, FEET, z), (x, FEET, z))
+                if not _is_beside_carpet(memory, side, z * side + x):
+                    pattern[under] = NETHERRACK  # or the fire would vanish as it was drawn
+
+
+@inline_rule
+def _is_beside_carpet(memory: Memory, side: int, cell: int) -> bool:
+    found = False
+    for step in (-side, 1, -1, side):
+        found |= items(memory.sketch)[cell + step] & ~FLOODED == PASSAGE
+    return found

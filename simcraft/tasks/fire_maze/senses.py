@@ -7,76 +7,91 @@ from simcraft.tasks.task import FAILED, PLAYING, SUCCEEDED, TIMED_OUT
 from simcraft_sim.backend import DIED, RUNNING, TOUCHED, Senses
 from simcraft_sim.blocks import CUBE, FIRE, TRAITS
 from simcraft_sim.compiled.kernels import inline_rule, rule
+from simcraft_sim.compiled.octets import matching, read_octet, write_octet
 from simcraft_sim.compiled.records import Array, items
 
 RADIUS = 3
 VIEW = 2 * RADIUS + 1
-WALLS, EXITS, FIRES, VISITS = PLANES = range(4)
+WALLS, EXITS, VISITS, FIRES = range(4)  # the memory's chart holds the planes before FIRES
 MOST_VISITS = 3
-VIEW_SIZE = VIEW * VIEW * len(PLANES)
+VIEW_SIZE = 4 * VIEW * VIEW
 BEARINGS = 2  # how many of the nearest exits are pointed to
-NEAR, FAR = 3, 30
-BEARING = (1, NEAR, FAR) * 4
-HIGHEST = (1, 1, 1, MOST_VISITS) * VIEW * VIEW + BEARING * BEARINGS + (20,)
+SCALES = (1, 3, 30)
+HIGHEST = [*np.repeat([1, 1, MOST_VISITS, 1], VIEW * VIEW), *SCALES * 4 * BEARINGS, 20]
 
-_BEARING_SIZE, _PLANE_COUNT = len(BEARING), len(PLANES)
-_PLANES_OF = np.where(TRAITS & CUBE, 1 << 8 * WALLS, 0).astype(np.uint32)
-_PLANES_OF[[EMERALD, FIRE]] = 1 << 8 * EXITS, 1 << 8 * FIRES
+# For each offset along an axis, from -FAR: how far back it lies on each scale, and how far forward.
+_FAR, _AXIS = SCALES[-1], 2 * len(SCALES)
+_AXIS_CODES = np.array(
+    [[*np.clip(-offset, 0, SCALES), *np.clip(offset, 0, SCALES), 0, 0] for offset in range(-_FAR, _FAR + 1)], np.uint8
+).ravel()
+
+
+def chart_length(size: int) -> int:
+    return FIRES * (size + 2 * RADIUS) ** 2 + 1  # the last row is read as 8 cells
 
 
 @rule
 def observe(settings: Settings, memory: Memory, senses: Senses, observation: Array[int]) -> None:
-    side, grid, visits = settings.size + 2, items(senses.grid), items(memory.visits)
-    x, z = _inside(int(senses.x), side), _inside(int(senses.z), side)
+    size, grid, chart = settings.size + 0, items(senses.grid), items(memory.chart)
+    side, width = size + 2, size + 2 * RADIUS
+    x, z = _inside(int(senses.x), size), _inside(int(senses.z), size)
     if senses.ticks == 0:
-        _forget(memory, grid, side)
-    visits[z * side + x] = min(visits[z * side + x] + 1, MOST_VISITS)
+        _draw_chart(memory, grid, size)
+    corner = (z - 1) * width + x - 1
+    here = np.uintp((VISITS * width + RADIUS) * width + RADIUS + corner)
+    visits = min(chart[here] + 1, MOST_VISITS)
 
+    # A row of 7 is moved as 8 cells, and the next write covers the extra one.
+    for plane in range(FIRES):
+        for k in range(VIEW):
+            write_octet(observation, (plane * VIEW + k) * VIEW, read_octet(chart, (plane * width + k) * width + corner))
     for k in range(VIEW):
-        row = _inside(z + k - RADIUS, side) * side
-        for i in range(VIEW):
-            cell = np.uintp(row + _inside(x + i - RADIUS, side))
-            burning_above = grid[cell + np.uintp(side * side)] == FIRE
-            # Built as one word, which the compiler then stores at once.
-            planes = np.uint32(_PLANES_OF[grid[cell]] | burning_above << 8 * FIRES | visits[cell] << 8 * VISITS)
-            for plane in range(_PLANE_COUNT):
-                observation[np.uintp((k * VIEW + i) * _PLANE_COUNT + plane)] = int(planes >> 8 * plane)
+        row = _inside(z + k - RADIUS, size) * side + x - RADIUS
+        burning = matching(read_octet(grid, row), FIRE) | matching(read_octet(grid, side * side + row), FIRE)
+        # Cells read from past the maze's edge all lie under walls.
+        write_octet(observation, (FIRES * VIEW + k) * VIEW, burning & ~read_octet(chart, k * width + corner))
+    chart[here] = observation[(VISITS * VIEW + RADIUS) * VIEW + RADIUS] = visits
     _point_to_exits(memory, x, z, observation)
-    observation[VIEW_SIZE + BEARINGS * _BEARING_SIZE] = int(senses.life + 0.5)
+    observation[VIEW_SIZE + BEARINGS * 2 * _AXIS] = int(senses.life + 0.5)
 
 
 @inline_rule
-def _inside(coordinate: int, side: int) -> int:
-    """Beyond the outer wall, the view shows more wall."""
-    return min(max(coordinate, 0), side - 1)
+def _inside(coordinate: int, size: int) -> int:
+    return min(max(coordinate, 1), size)
 
 
-@inline_rule
-def _forget(memory: Memory, grid: Array[int], side: int) -> None:
-    visits, exits = items(memory.visits), items(memory.exits)
+@rule
+def _draw_chart(memory: Memory, grid: Array[int], size: int) -> None:
+    """Walls and exits do not change, so they are charted once. Beyond the outer wall, the chart has more wall."""
+    chart, exits, width = items(memory.chart), items(memory.exits), size + 2 * RADIUS
+    for cell in range(len(chart)):
+        chart[np.uintp(cell)] = cell < width * width
     memory.exit_count = 0
-    for cell in range(side * side):
-        visits[cell] = 0
-        if grid[cell] == EMERALD and memory.exit_count < len(exits):
-            exits[memory.exit_count].x, exits[memory.exit_count].z = cell % side, cell // side
-            memory.exit_count += 1
+    for z in range(1, size + 1):
+        for x in range(1, size + 1):
+            kind, cell = grid[np.uintp(z * (size + 2) + x)], (z - 1 + RADIUS) * width + x - 1 + RADIUS
+            chart[np.uintp(cell)] = (TRAITS[kind] & CUBE != 0) & (kind != EMERALD)
+            if kind == EMERALD and memory.exit_count < len(exits):
+                chart[EXITS * width * width + cell] = 1
+                exits[memory.exit_count].x, exits[memory.exit_count].z = x, z
+                memory.exit_count += 1
 
 
 @inline_rule
 def _point_to_exits(memory: Memory, x: int, z: int, observation: Array[int]) -> None:
-    """How far north, south, west and east the nearest exits lie, as the crow flies, on three scales."""
-    exits, last = items(memory.exits), -1
-    for bearing in range(BEARINGS):
-        nearest, dx, dz = 1 << 30, 0, 0
-        for index in range(memory.exit_count):
-            rank = (abs(exits[index].x - x) + abs(exits[index].z - z)) * len(exits) + index
-            if (last < rank) & (rank < nearest):
-                nearest, dx, dz = rank, exits[index].x - x, exits[index].z - z
-        last, out = nearest, VIEW_SIZE + bearing * _BEARING_SIZE
-        for distance in (max(-dz, 0), max(dz, 0), max(-dx, 0), max(dx, 0)):
-            observation[out], observation[out + 1] = min(distance, 1), min(distance, NEAR)
-            observation[out + 2] = min(distance, FAR)
-            out += 3
+    """How far north, south, west and east the nearest two exits lie, whatever is in the way."""
+    exits, none = items(memory.exits), 1 << 30 | _FAR << 8 | _FAR
+    nearest = second = none
+    for index in range(memory.exit_count):
+        dx, dz = exits[np.uintp(index)].x - x, exits[np.uintp(index)].z - z
+        rank = (abs(dx) + abs(dz)) << 16 | (dz + _FAR) << 8 | (dx + _FAR)
+        nearest, second = min(nearest, rank), min(second, max(nearest, rank))
+    out = VIEW_SIZE
+    for offset in (nearest >> 8, nearest, second >> 8):
+        write_octet(observation, out, read_octet(_AXIS_CODES, 8 * (offset & 0xFF)))
+        out += _AXIS
+    for scale in range(_AXIS):
+        observation[out + scale] = _AXIS_CODES[np.uintp(8 * (second & 0xFF) + scale)]
 
 
 @rule

@@ -14,12 +14,13 @@ from simcraft.checked import Share, option
 from simcraft.tasks.fire_maze import generator, planners, senses
 from simcraft.tasks.fire_maze.arena import FEET, FLOOR, HEAD, MAX_EXITS, TOP, Memory, Settings
 from simcraft.tasks.task import Options, Task
+from simcraft_sim.blocks import CUBE, FUEL, KIND, TRAITS
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import MissionError
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.flat import flat_world
-from simcraft_sim.mission.level import Level, levels_of
+from simcraft_sim.mission.level import ITEM, Level, levels_of
 
 GROUND = "3;7,220*1,5*3,2;3;,biome_1"
 SMALLEST, LARGEST = 5, 31
@@ -97,8 +98,10 @@ class FireMaze(Task[FireMazeOptions]):
         self.learner_settings |= {"reward_scale": 0.003} if published else {}
 
     def memories(self, count: int) -> Table:
-        cells = self.side**2
-        return Table(Memory, count, exits=MAX_EXITS, visits=cells, sketch=cells, queue=self.options.size**2)
+        size = self.options.size
+        return Table(
+            Memory, count, exits=MAX_EXITS, chart=senses.chart_length(size), sketch=self.side**2, queue=size**2
+        )
 
     def blank_levels(self, count: int) -> Table:
         options = self.options
@@ -123,6 +126,11 @@ class FireMaze(Task[FireMazeOptions]):
             and 1 <= min(level["x"], level["z"]) <= max(level["x"], level["z"]) < size + 1
         ):
             raise MissionError(f"a fire maze must place the agent inside its walls, at y={FEET}")
+        if any(
+            TRAITS[state & KIND] & CUBE and TRAITS[state & KIND] & FUEL
+            for state in draws["state"][draws["shape"] != ITEM]
+        ):
+            raise MissionError("a fire maze's walls and floor must not burn; use sea_lantern, glass and netherrack")
         if flat_world(mission.world.generator_string).layers != flat_world(GROUND).layers:
             raise MissionError(f'a fire maze must stand on generatorString="{GROUND}"')
         return type(self)(dataclasses.replace(self.options, size=size, fires=min(self.options.fires, size)))

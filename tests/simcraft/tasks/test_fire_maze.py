@@ -103,11 +103,34 @@ def play(batch, *actions):
 def test_the_observation_by_hand():
     batch = corridor(block("fire", 3, 228, 3))
     play(batch, SOUTH, WEST)
-    walls, exits, fires, visits = batch.observations[0, :196].reshape(7, 7, 4).transpose(2, 0, 1)
+    walls, exits, visits, fires = batch.observations[0, :196].reshape(4, 7, 7)
     assert np.argwhere(walls == 0).tolist() == [[2, 3], [3, 3], [4, 3], [5, 3]]
     assert (np.argwhere(exits).tolist(), np.argwhere(fires).tolist()) == ([[5, 3]], [[4, 3]])
     assert (visits[2, 3], visits[3, 3], visits.sum()) == (1, 2, 3)
     assert batch.observations[0, 196:].tolist() == [0, 0, 0, 1, 2, 2] + [0] * 18 + [20]
+
+
+@pytest.mark.parametrize("options", [{"size": 5, "exits": 1, "fires": 5}, {"size": 31, "exits": 6, "fires": 31}])
+def test_the_observation_is_the_grid_around_the_player(options):
+    batch = started(60, **options)
+    visits = np.zeros((60, batch.task.side + 4, batch.task.side + 4), int)
+    for actions in np.random.default_rng(0).integers(4, size=(40, 60)):
+        for world in np.flatnonzero(~(batch.terminated | batch.truncated)):
+            senses = batch.backend.senses[int(world)]
+            x, z = int(senses["x"]), int(senses["z"])
+            low, high = np.pad(senses["grid"].reshape(2, batch.task.side, -1), ((0,), (2,), (2,)), "edge")
+            visits[world, z + 2, x + 2] += 1
+            walls = ~np.isin(low, (AIR, CARPET, FIRE, EMERALD))
+            planes = np.array([walls, low == EMERALD, visits[world].clip(0, 3), (low == FIRE) | (high == FIRE)])
+            offsets = sorted(
+                (np.argwhere(low == EMERALD) - (z + 2, x + 2)).tolist(), key=lambda o: (abs(o[0]) + abs(o[1]), o)
+            )
+            ways = [max(sign * along, 0) for offset in [*offsets, (0, 0)][:2] for along in offset for sign in (-1, 1)]
+            bearings = [min(way, scale) for way in ways for scale in (1, 3, 30)]
+            expected = [*planes[:, z - 1 : z + 6, x - 1 : x + 6].ravel(), *bearings, int(senses["life"] + 0.5)]
+            assert batch.observations[world].tolist() == expected
+        batch.actions[:] = actions
+        batch.step()
 
 
 def test_the_default_reward_pays_for_getting_out_soon():
