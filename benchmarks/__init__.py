@@ -1,0 +1,1 @@
+"""SimCraft's speed, memory and time to learn. See docs/performance.md."""

@@ -1,0 +1,67 @@
+"""What `simcraft train` learns in a given time, on 2 cores, with its defaults."""
+
+import contextlib
+import statistics
+import tempfile
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.processes import SHARED, simcraft
+from simcraft.batch import Batch
+from simcraft.evaluation import level_in
+from simcraft.tasks import make_task
+from simcraft_sim.blocks import AIR, BY_NAME, CARPET, FIRE
+
+SEEDS = (0, 1, 2)
+UNSOLVABLE = SHARED / "missions/vivere-test/10x10/maze11.xml"
+
+
+def shortest_way(path: Path) -> int:
+    """The fewest moves that touch an exit, even through fire."""
+    task, level = level_in(path, make_task("fire-maze"))
+    batch = Batch(task, 1, levels=level)
+    batch.reset(0)
+    senses = batch.backend.senses[0]
+    maze = senses["grid"].reshape(2, task.options.size + 2, -1)[0]
+    start = int(senses["z"]), int(senses["x"])
+    moves, frontier = {start: 0}, deque([start])
+    while maze[frontier[0]] != BY_NAME["emerald_block"].kind:
+        z, x = here = frontier.popleft()
+        for cell in {(z - 1, x), (z + 1, x), (z, x - 1), (z, x + 1)} - moves.keys():
+            if maze[cell] in (AIR, CARPET, FIRE, BY_NAME["emerald_block"].kind):
+                moves[cell] = moves[here] + 1
+                frontier.append(cell)
+    return moves[frontier[0]]
+
+
+@contextlib.contextmanager
+def _trained(preset: str, seconds: int, seed: int) -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as run:
+        budget = "--seconds", seconds, "--seed", seed
+        simcraft("train", "fire-maze", "--preset", preset, *budget, "--device", "cpu", "--out", run, cores=2)
+        yield run
+
+
+def mazes() -> Iterator[str]:
+    for preset, budgets in (("7x7", (3, 10)), ("10x10", (15, 60))):
+        paths = sorted(set((SHARED / "missions/vivere-test" / preset).glob("*.xml")) - {UNSOLVABLE})
+        shortest = statistics.mean(map(shortest_way, paths))
+
+        def scored(*player: str, paths: list[Path] = paths, shortest: float = shortest) -> str:
+            score = simcraft("eval", *player, "--missions", *paths)
+            return f"{score['success_rate']:.2%} escape, in {score['mean_steps'] / shortest:.3f}x the shortest way"
+
+        yield f"Authors' {preset} (shortest way {shortest:.2f}), expert: {scored('fire-maze', '--agent', 'expert')}"
+        for seconds in budgets:
+            for seed in SEEDS:
+                with _trained(preset, seconds, seed) as run:
+                    yield f"Authors' {preset} after {seconds} s, seed {seed}: {scored(run)}"
+
+
+def inferno() -> Iterator[str]:
+    with _trained("inferno", 600, 0) as run:
+        for agent in ("trained", "expert", "blind", "random"):
+            score = simcraft("eval", run, "--episodes", 10_000, *([] if agent == "trained" else ["--agent", agent]))
+            rates = (f"{score[f'{name}_rate']:.1%} {name}" for name in ("success", "death", "timeout"))
+            yield f"inferno, {agent}: {', '.join(rates)}"

@@ -1,0 +1,60 @@
+"""Steps a second, each figure measured straight after the peer that it is held against."""
+
+import json
+import statistics
+import sys
+from collections.abc import Iterator
+
+from benchmarks import peers
+from benchmarks.processes import output_of, simcraft
+
+
+def _bench(*arguments: object, cores: int) -> list[dict[str, float]]:
+    results: list[dict[str, float]] = simcraft("bench", "--seconds", 2, *arguments, cores=cores)["results"]
+    return results
+
+
+def _against(ours: float, theirs: peers.Rate) -> str:
+    return f"{ours / theirs.steps_a_second:,.2f}x {theirs.label} ({theirs.steps_a_second:,.0f} at batch {theirs.batch})"
+
+
+def _best(rates: list[peers.Rate]) -> peers.Rate:
+    return max(rates, key=lambda rate: rate.steps_a_second)
+
+
+def speed() -> Iterator[str]:
+    for peer in ("xland", "minigrid", "puffer"):
+        peers.install(peer)
+    xland = _best(peers.measure("xland"))
+    single, *batches = _bench("--worlds", 64, 256, 1024, 4096, 65536, "--threads", 1, cores=1)
+    for row in batches:
+        ours = row["steps_per_second"]
+        yield f"make_vec, one core, {row['worlds']} worlds: {ours:,.0f} = {_against(ours, xland)}"
+
+    minigrid = next(rate for rate in peers.measure("minigrid") if rate.batch == 1 and "symbolic" in rate.label)
+    yield f"gym.make: {single['steps_per_second']:,.0f} = {_against(single['steps_per_second'], minigrid)}"
+
+    _, *turns = _bench("--worlds", 16384, "--threads", *[1, 2] * 3, cores=2)
+    one, two = (statistics.median(row["steps_per_second"] for row in turns[first::2]) for first in (0, 1))
+    yield f"make_vec, two threads, 16384 worlds: {two:,.0f} = {two / one:.2f}x one thread ({one:,.0f})"
+
+    for preset in ("10x10", "inferno"):
+        _, row = _bench("--preset", preset, "--worlds", 1024, cores=1)
+        yield f"make_vec, one core, {preset}: {row['steps_per_second']:,.0f}"
+
+    puffer = peers.measure("puffer")
+    for minibatch, ours in json.loads(output_of(sys.executable, "-m", "benchmarks.trainer", cores=1)).items():
+        theirs = next(rate for rate in puffer if rate.label.endswith(f"mlp128 1 epoch mb{minibatch}"))
+        yield f"PPO, one core, minibatch {minibatch}: {ours:,.0f} = {_against(ours, theirs)}"
+
+
+def other_peers() -> Iterator[str]:
+    """These do other work than a maze of blocks, so their ratios are for scale only."""
+    simulators = ("envpool", "craftax", "mbag", "vizdoom")
+    for peer in (*simulators, "sb3"):
+        peers.install(peer)
+    ours = _bench("--worlds", 1024, cores=1)[1]["steps_per_second"]
+    for peer in simulators:
+        yield f"make_vec, one core: {ours:,.0f} = {_against(ours, _best(peers.measure(peer)))}"
+    ours = json.loads(output_of(sys.executable, "-m", "benchmarks.trainer", cores=1))["8192"]
+    yield f"PPO, one core: {ours:,.0f} = {_against(ours, _best(peers.measure('sb3')))}"
