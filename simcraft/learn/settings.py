@@ -16,13 +16,13 @@ Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 @dataclass(frozen=True)
 class PPOSettings:
-    worlds: Annotated[int, Field(ge=1, le=1 << 22)] = option(1024, "worlds stepped together")
+    worlds: Annotated[int, Field(ge=1, le=1 << 22)] = option(2048, "worlds stepped together")
     horizon: Count = option(8, "steps of each world between updates")
     epochs: Count = option(1, "passes over each rollout")
-    minibatch: Count = option(1024, "steps in each gradient step")
+    minibatch: Count = option(2048, "steps in each gradient step")
     width: Annotated[int, Field(ge=1, le=8192)] = option(128, "units in each hidden layer")
     layers: Annotated[int, Field(ge=1, le=16)] = option(2, "hidden layers")
-    learning_rate: Positive = option(3e-3, "Adam's first step size, which falls to zero over the budget")
+    learning_rate: Positive = option(5e-3, "Adam's first step size, which falls to zero over the budget")
     discount: Share = option(0.95, "gamma")
     gae_lambda: Share = option(0.8, "lambda of generalised advantage estimation")
     clip: Positive = option(0.2, "how far a probability's ratio may move from 1")

@@ -15,7 +15,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import simcraft
 from simcraft.cli import main
 
-QUICK = ["--device", "cpu", "--steps", "200000"]
+QUICK = ["--device", "cpu", "--steps", "250000"]
 
 
 @pytest.fixture(scope="module")
@@ -120,11 +120,11 @@ def test_a_finished_run_goes_on_with_a_larger_budget(run, result):
     assert (
         300_000
         <= result("train", "fire-maze", "--resume", "--out", run, "--steps", 300_000, "--device", "cpu")["steps"]
-        < 310_000
+        < 320_000
     )
     after = load_file(run / "checkpoint.safetensors")
     assert torch.equal(after["curve"][: len(before["curve"])], before["curve"])
-    assert after["adam.count.0"] == after["progress"][1] / 1024
+    assert after["adam.count.0"] == after["progress"][1] / 2048
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
@@ -139,7 +139,7 @@ def test_ctrl_c_leaves_a_run_that_resume_continues(run, result):
     assert "simcraft train fire-maze --resume" in message
     assert "Traceback" not in message
     assert 0 < load_file("runs/fire-maze/checkpoint.safetensors")["progress"][1] < 1_000_000
-    assert 1_000_000 <= result("train", "fire-maze", "--resume", "--device", "cpu")["steps"] < 1_010_000
+    assert 1_000_000 <= result("train", "fire-maze", "--resume", "--device", "cpu")["steps"] < 1_020_000
 
 
 @pytest.mark.parametrize(

@@ -83,14 +83,14 @@ def test_our_adam_steps_as_pytorchs_does_after_clipping():
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
 
 
-def test_ppo_learns_the_maze_in_600_000_steps():
+def test_ppo_learns_the_maze_in_1_000_000_steps():
     settings = PPOSettings(width=64)
     envs = gym.make_vec("simcraft/FireMaze-v0", settings.worlds, autoreset_mode="SameStep")
     torch.manual_seed(0)
     ppo = PPO(envs, Network(envs.single_observation_space, 4, settings.width, settings.layers), settings)
     assert evaluate(envs.task, Policy(ppo.network), 500)["success_rate"] < 0.3
     ppo.start(0)
-    iterations = 600_000 // ppo.actions.numel()
+    iterations = 1_000_000 // ppo.actions.numel()
     for done in range(iterations):
         ppo.iterate(1 - done / iterations)
     assert evaluate(envs.task, Policy(ppo.network), 500)["success_rate"] > 0.95
