@@ -21,9 +21,15 @@ class HostArrays:
         return array
 
     def convert(self, values: Any) -> Any:
+        try:
+            return self._numbers(values.detach() if hasattr(values, "detach") else values)
+        except (TypeError, ValueError, RuntimeError) as error:
+            raise InputError(f"expected an array of numbers, not {values!r:.60}: {error}") from None
+
+    def _numbers(self, values: Any) -> Any:
         array = np.asarray(values)
         if array.dtype.kind not in "biuf":
-            raise InputError(f"expected numbers, not {values!r:.60}")
+            raise TypeError(f"its type is {array.dtype}")
         return array
 
     def copy(self, array: Any) -> Any:
@@ -49,7 +55,7 @@ class CudaArrays(HostArrays):
     def view(self, array: Any) -> Any:
         return self._torch.as_tensor(array, device=self._where)
 
-    def convert(self, values: Any) -> Any:
+    def _numbers(self, values: Any) -> Any:
         return self.view(values)
 
     def copy(self, array: Any) -> Any:

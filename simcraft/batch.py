@@ -158,7 +158,9 @@ class Batch:
     def planner(self, name: str) -> Callable[[Any], NDArray[np.int64]]:
         """One of the task's scripted agents. It is called like a policy, but reads the worlds themselves."""
         if name not in self.task.planners:
-            raise InputError(f"{self.task.name} has no agent {name!r}; choose from {', '.join(self.task.planners)}")
+            raise InputError(
+                f"{self.task.name} has no agent {name!r}; choose from random, {', '.join(self.task.planners)}"
+            )
         if not self.device.eager:
             raise InputError("scripted agents run on the CPU only; leave out the device")
         actions = np.zeros(self.count, np.int64)
@@ -179,11 +181,12 @@ class Batch:
 
         return choose
 
-    def render(self, mode: str, index: int = 0) -> Any:
+    def render(self, mode: str) -> tuple[Any, ...]:
         if not self.started:
             raise InputError("call reset() before the first render()")
         draw = self.task.text if mode == "ansi" else self.task.picture
-        return draw(self.backend.senses[index], self.memories[index])
+        senses, memories = self.backend.senses.copy_to_host(), self.memories.copy_to_host()
+        return tuple(draw(senses[index], memories[index]) for index in range(self.count))
 
     def _restart(self, start: int, stop: int) -> bool:
         self._deal(start, stop)

@@ -22,6 +22,13 @@ def _checked_mode(render_mode: str | None) -> str | None:
     return render_mode
 
 
+def _check_reset_options(options: dict[str, Any] | None, *known: str) -> None:
+    for name in options or ():
+        if name not in known:
+            hint = f"it takes {', '.join(known)}; " if known else ""
+            raise InputError(f"reset has no option {name!r}; {hint}a task's options are keywords of make and make_vec")
+
+
 class _Copyable:
     """Pickles and copies as the arguments that made it, and a snapshot of its worlds."""
 
@@ -45,6 +52,8 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
 
     def __init__(self, task: str, render_mode: str | None = None, **options: Any) -> None:
         self._arguments = {"task": task, "render_mode": render_mode, **options}
+        if batch_keywords := options.keys() & {"device", "threads", "copy", "autoreset_mode", "num_envs"}:
+            raise InputError(f"{min(batch_keywords)} is a keyword of make_vec; make gives one world, on the CPU")
         self.render_mode = _checked_mode(render_mode)
         self.task = make_task(task, **options)
         self.observation_space, self.action_space = self.task.observation_space, Discrete(len(self.task.actions))
@@ -52,11 +61,12 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
         self._observation = self.batch.observations[0]
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        _check_reset_options(options)
         if seed is None and self.batch.started:
             self.batch.restarts[0] = True
             self.batch.restart()
         else:
-            self.batch.reset(seed)
+            self.batch.reset([seed])
         super().reset(seed=None if seed is None else int(seed))
         return self._observation.copy(), {}
 
@@ -72,7 +82,7 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
         return self._observation.copy(), batch.rewards.item(), terminated, truncated, info
 
     def render(self) -> Any:
-        return self.batch.render(self.render_mode) if self.render_mode else None
+        return self.batch.render(self.render_mode)[0] if self.render_mode else None
 
 
 class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
@@ -123,6 +133,7 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
         ]
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        _check_reset_options(options, "reset_mask")
         mask = (options or {}).get("reset_mask")
         if mask is not None:
             mask = self._arrays.convert(mask)
@@ -166,8 +177,7 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def render(self) -> Any:
         self.synchronize()
-        mode = self.render_mode
-        return tuple(self.batch.render(mode, index) for index in range(self.num_envs)) if mode else None
+        return self.batch.render(self.render_mode) if self.render_mode else None
 
     def synchronize(self) -> None:
         """Wait for the GPU, and raise if a step since the last wait had a bad action. So do render and close."""

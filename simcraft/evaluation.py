@@ -47,16 +47,14 @@ def play(batch: Batch, agent: Agent, seed: int) -> Iterator[NDArray[np.bool_]]:
         playing = playing & ~(batch.terminated | batch.truncated)
 
 
-def episodes_of(
-    task: Task[Any], agent: Agent, count: int, seed: int = 0, levels: Table | None = None
-) -> NDArray[np.void]:
+def episodes_of(task: Task[Any], agent: Agent, count: int, first: int, levels: Table | None = None) -> NDArray[np.void]:
     if not 1 <= count <= MAX_EPISODES:
         raise InputError(f"the number of episodes must be from 1 to {MAX_EPISODES:,}, not {count}")
     episodes = np.zeros(count, EPISODE)
     for start in range(0, count, WORLDS_AT_ONCE):
         part = episodes[start : start + WORLDS_AT_ONCE]
         batch = Batch(task, len(part), levels=levels)
-        for playing in play(batch, agent, first_seed(seed) + start):
+        for playing in play(batch, agent, first + start):
             part["return"] += batch.rewards * playing
             part["steps"] += playing
         part["success"], part["timeout"] = batch.success, batch.truncated
@@ -75,7 +73,12 @@ def summary(episodes: NDArray[np.void]) -> dict[str, Any]:
 
 
 def evaluate(task: Task[Any], agent: Agent, episodes: int = 1000, seed: int = 0) -> dict[str, Any]:
-    return summary(episodes_of(task, agent, episodes, seed))
+    return summary(episodes_of(task, agent, episodes, first_seed(seed)))
+
+
+def evaluate_training_levels(task: Task[Any], agent: Agent, episodes: int = 1000) -> dict[str, Any]:
+    """With the option `levels`, the gap between this and `evaluate` is the policy's overfitting."""
+    return summary(episodes_of(task, agent, episodes, 0))
 
 
 def evaluate_missions(
@@ -83,7 +86,7 @@ def evaluate_missions(
 ) -> dict[str, Any]:
     """Play each file's level this many times, under the task's own handlers."""
     levels = [level_in(path, task) for path in paths]
-    results = [episodes_of(fitted, agent, episodes, seed, level) for fitted, level in levels]
+    results = [episodes_of(fitted, agent, episodes, first_seed(seed), level) for fitted, level in levels]
     files = [{"path": str(path), **summary(result)} for path, result in zip(paths, results, strict=True)]
     return summary(np.concatenate(results)) | {"files": files}
 
@@ -92,8 +95,11 @@ def level_in(path: Path, task: Task[Any]) -> tuple[Task[Any], Table]:
     """The level that a file draws, and the task sized to play it."""
     mission = read_mission(path, handlers=False)
     try:
-        found = task.fitted_to(mission), levels_of([mission])
+        task, level = task.fitted_to(mission), levels_of([mission])
+        batch = Batch(task, 1, levels=level)
+        batch.reset(0)
+        task.check_start(batch.backend.senses[0])
     except MissionError as error:
         raise MissionError(f"{path}: {error}") from None
     name_approximations(mission)
-    return found
+    return task, level

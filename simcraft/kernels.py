@@ -47,11 +47,10 @@ def act(
 ) -> bool:
     """Look up each world's commands. Says whether the action is bad."""
     episode, action = episodes[index], actions[index]
-    valid = 0 <= action < len(table) and action == int(action)
-    chosen[index] = valid and not episode.over
-    if not valid:
-        episode.bad_action = True
-        return True
+    chosen[index] = not episode.over and 0 <= action < len(table) and action == int(action)
+    if not chosen[index]:
+        episode.bad_action |= not episode.over
+        return not episode.over
     source, target = items(table[int(action)].lines), items(commands[index].lines)
     for line in range(len(source)):
         target[line].verb, target[line].value = source[line].verb, source[line].value

@@ -25,7 +25,7 @@ def film(
     """A frame for each step of the episodes that an evaluation with this seed starts with."""
     batch, frames = Batch(task, 1, levels=level), []
     for episode in range(episodes):
-        frames += [batch.render("rgb_array") for _ in play(batch, agent, first_seed(seed) + episode)]
+        frames += [batch.render("rgb_array")[0] for _ in play(batch, agent, first_seed(seed) + episode)]
         frames += frames[-1:] * HELD_FRAMES
     return frames
 

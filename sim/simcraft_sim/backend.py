@@ -89,6 +89,9 @@ class Backend(Protocol):
     def stepper(self, commands: Table, chosen: Any) -> Launch:
         """A launch that steps the chosen worlds."""
 
+    def state(self) -> list[Any]:
+        """The arrays that change as worlds play. A copy of them is a snapshot."""
+
     def check(self) -> None:
         """Wait for all launches, and raise if a world has a fault."""
 

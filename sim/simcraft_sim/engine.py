@@ -7,6 +7,7 @@ from simcraft_sim.compiled.chance import GAME_STREAM, LAG_STREAM, split
 from simcraft_sim.compiled.instructions import prefetch
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import Array, items
+from simcraft_sim.errors import Fault
 from simcraft_sim.malmo.commands import next_command_due, run_commands, send
 from simcraft_sim.malmo.continuous import press_keys, release_controls, turn_head
 from simcraft_sim.malmo.drawing import draw_level, start_of
@@ -82,6 +83,9 @@ def step(
     prefetch(worlds[following], HOT_BYTES)
     prefetch(all_senses[following], 256)
     world, agent, senses = worlds[index], agents[index], all_senses[index]
+    if not agent.started:
+        faults[index] = Fault.NOT_RESET.value
+        return True
     terrain, handlers = terrains[0], handler_table[0]
     player, start = world.player, world.tick
 
@@ -102,9 +106,8 @@ def step(
             break
         if next_command_due(agent) <= world.tick:
             run_commands(world, terrain, player, handlers, agent)
-        tick(
-            world, terrain, player, handlers, agent, min(shown if shown > world.tick else end, next_command_due(agent))
-        )
+        until = min(shown if shown > world.tick else end, next_command_due(agent))
+        tick(world, terrain, player, handlers, agent, until)
     return _finish(index, world, agent, senses, faults, world.tick - start)
 
 
@@ -123,6 +126,9 @@ def reset(
 ) -> bool:
     if choices[index] < 0:
         return False
+    if choices[index] >= len(levels):
+        faults[index] = Fault.BAD_LEVEL.value
+        return True
     world, agent, senses = worlds[index], agents[index], all_senses[index]
     terrain, handlers = terrains[0], handler_table[0]
     player, level = world.player, levels[choices[index]]
@@ -135,7 +141,7 @@ def reset(
     revive(player)
 
     agent.lag_key, agent.reward = split(seeds[index], LAG_STREAM), 0.0
-    agent.waiting_count, agent.seen_changes = 0, -1
+    agent.started, agent.waiting_count, agent.seen_changes = True, 0, -1
     release_controls(agent)
     forget_touches(agent)
     forget_endings(agent)

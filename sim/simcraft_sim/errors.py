@@ -25,6 +25,16 @@ class Fault(IntEnum):
     TOUCHED_FULL = 5
     UNSIMULATED_COMMAND = 6
     BAD_COMMAND = 7
+    BAD_LEVEL = 8
+    NOT_RESET = 9
+
+
+_MISUSES = {
+    Fault.UNSIMULATED_COMMAND: "was sent `attack`, `use` or `jumpuse`, which are not simulated",
+    Fault.BAD_COMMAND: "was sent an unknown verb, or an argument that is not a number",
+    Fault.BAD_LEVEL: "was to start a level past the end of the table",
+    Fault.NOT_RESET: "was stepped before it was reset",
+}
 
 
 class WorldFaultError(RunError):
@@ -35,9 +45,7 @@ class WorldFaultError(RunError):
         self.world, self.fault = world, fault
 
     def __str__(self) -> str:
-        if self.fault is Fault.UNSIMULATED_COMMAND:
-            return f"world {self.world} was sent `attack`, `use` or `jumpuse`, which are not simulated"
-        if self.fault is Fault.BAD_COMMAND:
-            return f"world {self.world} was sent an unknown verb, or an argument that is not a number"
+        if self.fault in _MISUSES:
+            return f"world {self.world} {_MISUSES[self.fault]}"
         buffer = self.fault.name.removesuffix("_FULL").lower()
         return f"world {self.world} has filled its `{buffer}` buffer; raise Capacity.{buffer}"

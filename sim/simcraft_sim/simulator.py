@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from simcraft_sim import engine
-from simcraft_sim.backend import Senses
+from simcraft_sim.backend import Backend, Commands, Senses
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.cpu import Cpu
 from simcraft_sim.compiled.hashing import slots_for
@@ -22,7 +22,7 @@ from simcraft_sim.terrain import build_terrain
 MAX_STEP_TICKS = 100_000
 
 
-class Simulator:
+class Simulator(Backend):
     """Worlds that share a mission's terrain, drawing and handlers. Levels are drawn over that.
 
     A step lasts a number of ticks drawn from `step_ticks`, and can carry up to `commands_a_step` commands.
@@ -68,15 +68,16 @@ class Simulator:
         name_approximations(mission)
 
     def resetter(self, levels: Table, choices: Any, seeds: Any) -> Launch:
+        self._check_rows(choices=(choices, np.int32), seeds=(seeds, np.uint64))
         return self._bind(engine.reset, levels.records, choices, seeds)
 
     def stepper(self, commands: Table, chosen: Any) -> Launch:
         if commands.lengths["lines"] > self._commands_a_step:
             raise InputError(f"a step can carry {self._commands_a_step} commands; raise commands_a_step")
+        self._check_rows(commands=(commands.records, Commands.dtype), chosen=(chosen, np.bool_))
         return self._bind(engine.step, commands.records, chosen)
 
     def state(self) -> list[Any]:
-        """The arrays that change as worlds play. A copy of them is a snapshot."""
         return [self.worlds.memory, self.agents.memory, self.senses.memory]
 
     def check(self) -> None:
@@ -85,6 +86,12 @@ class Simulator:
             self.device.write(self._faults, np.zeros_like(faults))
             world = int(np.flatnonzero(faults)[0])
             raise WorldFaultError(world, Fault(faults[world]))
+
+    def _check_rows(self, **arrays: tuple[Any, Any]) -> None:
+        for name, (array, dtype) in arrays.items():
+            if getattr(array, "shape", None) != (len(self.worlds),) or array.dtype != dtype:
+                kind = "a table" if dtype is Commands.dtype else f"an array of {np.dtype(dtype)}"
+                raise InputError(f"{name} must be {kind}, with one row for each of the {len(self.worlds)} worlds")
 
     def _bind(self, kernel: Kernel, *arrays: Any) -> Launch:
         tables = (self.worlds, self.terrain, self.agents, self.handlers, self.senses)

@@ -45,7 +45,7 @@ def run(given: Namespace) -> dict[str, Any]:
     from simcraft.arrays import best_device, check_device
 
     with working("Starting"):
-        task_of(given.task, given)
+        task_of(given.task, given)  # a typing error is then reported before PyTorch has loaded
         device = best_device() if given.device == "auto" else check_device(given.device)
         folder = RunFolder(given.out or _default_folder(given.task, given.resume))
         planned = _resumed(given, folder) if given.resume else _planned(given, device)
@@ -79,6 +79,7 @@ def _planned(given: Namespace, device: str) -> Run:
     fields = {
         "task": given.task,
         "options": dataclasses.asdict(task.options),
+        "algo": given.algo,
         "settings": learner,
         "seed": given.seed or 0,
         "seconds": task.training_seconds if given.seconds is given.steps is None else given.seconds,
@@ -119,17 +120,19 @@ def _train(planned: Run, folder: RunFolder, device: str) -> dict[str, Any]:
 
     with working("Evaluating"):
         from simcraft import viewer
-        from simcraft.evaluation import evaluate
+        from simcraft.evaluation import evaluate, evaluate_training_levels
         from simcraft.learn.curve import plot
 
         task, policy = planned.make_task(), folder.policy()
         scores = {"trained": evaluate(task, policy)} | {agent: evaluate(task, agent) for agent in ("expert", "random")}
+        if task.options.levels:
+            scores["training_levels"] = evaluate_training_levels(task, policy)
         folder.write(dataclasses.replace(planned, scores=scores))
         plot(training.curve, f"{task.name}: episodes during training", folder.curve)
         viewer.save_gif(viewer.film(task, policy, episodes=3), folder.gif)
     files = {"run": str(folder.path), "curve": str(folder.curve), "gif": str(folder.gif)}
     spending = {"device": device, "seconds": training.seconds, "steps": training.steps}
-    return files | spending | scores["trained"] | {"expert": scores["expert"], "random": scores["random"]}
+    return files | spending | scores.pop("trained") | scores
 
 
 def _train_with_progress(training: "Training") -> None:
@@ -150,7 +153,8 @@ def _train_with_progress(training: "Training") -> None:
 
 def show(result: dict[str, Any]) -> None:
     output.print(f"Trained for {result['seconds']:.1f} s and {result['steps']:,} steps on {result['device']}.")
-    print_scores(
-        f"{result['episodes']:,} unseen levels", {"trained": result} | {k: result[k] for k in ("expert", "random")}
-    )
+    rows = {"trained": result, "expert": result["expert"], "random": result["random"]}
+    print_scores(f"{result['episodes']:,} unseen levels", rows)
+    if "training_levels" in result:
+        print_scores("its training levels", {"trained": result["training_levels"]})
     output.print(f"Run:   {result['run']}\nCurve: {result['curve']}\nGIF:   {result['gif']}")

@@ -52,6 +52,8 @@ class Policy:
     @torch.no_grad()
     def __call__(self, observations: Any) -> Any:
         scale = self.network.scale
+        if isinstance(observations, tuple) and isinstance(observations[-1], dict):
+            raise InputError("a policy takes the observation alone; unpack what reset or step returns")
         given = observations if isinstance(observations, Tensor) else torch.from_numpy(np.array(observations))
         if given.shape[-1:] != scale.shape:
             raise InputError(f"this policy takes observations of {len(scale)} numbers, not shape {tuple(given.shape)}")

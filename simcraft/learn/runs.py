@@ -107,7 +107,9 @@ class RunFolder:
         from safetensors.torch import load
 
         if not path.is_file():
-            raise InputError(f"{path} is missing; restore it from a copy, or make it with `simcraft train --resume`")
+            raise InputError(
+                f"{path} is missing; restore it from a copy, or if training was interrupted, go on with --resume"
+            )
         try:
             stored = load(path.read_bytes())
         except SafetensorError as error:

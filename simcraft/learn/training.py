@@ -50,7 +50,7 @@ class Training:
         return self.seconds / self.run.seconds if self.run.seconds else self.steps / (self.run.steps or 1)
 
     def train(self, on_point: Callable[[Point], None] = lambda _: None) -> None:
-        """Ctrl-C ends the iteration under way, saves, and then raises KeyboardInterrupt."""
+        """Ctrl-C or SIGTERM ends the iteration under way, saves, and then raises KeyboardInterrupt."""
         with contextlib.closing(EventFileWriter(str(self.folder.path))) as events, _deferred_interrupt() as interrupted:
             started, saved = time.perf_counter() - self.seconds, self.seconds
             while self.done < 1 and not interrupted.is_set():
@@ -73,6 +73,8 @@ class Training:
             self.seconds = time.perf_counter() - started
         episodes, successes, reward = totals.tolist()
         self.envs.synchronize()
+        if not all(tensor.isfinite().all() for tensor in self.learner.state().values()):
+            raise RunError("the weights are no longer finite; start a new run with a lower --learning-rate")
         if not episodes:
             return None
         return Point(
@@ -84,12 +86,9 @@ class Training:
         return int(np.random.SeedSequence([self.run.seed, self.steps]).generate_state(1, np.uint64)[0]) >> 2
 
     def _save(self) -> None:
-        state = self.learner.state()
-        if not all(tensor.isfinite().all() for tensor in state.values()):
-            raise RunError("the weights are no longer finite; train again with a lower --learning-rate")
         progress = torch.tensor([self.seconds, self.steps], dtype=torch.float64)
         curve = torch.tensor(self.curve, dtype=torch.float64).reshape(-1, len(Point._fields))
-        self.folder.save(state | {"progress": progress, "curve": curve}, self.folder.checkpoint)
+        self.folder.save(self.learner.state() | {"progress": progress, "curve": curve}, self.folder.checkpoint)
         self.folder.save(self.learner.network.state_dict(), self.folder.weights)
 
     def _restore(self) -> None:
@@ -107,10 +106,13 @@ def _deferred_interrupt() -> Iterator[threading.Event]:
     if threading.current_thread() is not threading.main_thread():  # no other thread hears signals
         yield interrupted
         return
-    previous = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
+    previous = {
+        number: signal.signal(number, lambda *_: interrupted.set()) for number in (signal.SIGINT, signal.SIGTERM)
+    }
     try:
         yield interrupted
     finally:
-        signal.signal(signal.SIGINT, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler)
     if interrupted.is_set():
         raise KeyboardInterrupt

@@ -73,6 +73,10 @@ class Task(ABC, Generic[OptionsT]):
         """This task, sized for the level that a mission draws."""
 
     @abstractmethod
+    def check_start(self, senses: Any) -> None:
+        """Raise `MissionError` if these first senses of a level from a file are not what the task can play."""
+
+    @abstractmethod
     def picture(self, senses: Any, memory: Any) -> NDArray[np.uint8]: ...
 
     @abstractmethod

@@ -96,10 +96,21 @@ def test_a_loaded_policy_takes_one_observation_or_many(run):
 
 def test_exported_files_of_mixed_sizes_are_scored_per_file(run, result):
     for size in (5, 12):
-        result("export", "fire-maze", "-o", f"size={size}", "--out", f"maze{size}.xml")
+        result("export", "fire-maze", "-o", f"size={size}", "-o", "fires=0", "--out", f"maze{size}.xml")
     scores = result("eval", "fire-maze", "--agent", "expert", "--missions", "maze5.xml", "maze12.xml", "--episodes", 7)
     assert (scores["episodes"], scores["success_rate"]) == (14, 1)
     assert [file["path"] for file in scores["files"]] == ["maze5.xml", "maze12.xml"]
+
+
+def test_a_run_on_fixed_levels_is_also_scored_on_them(run, result):
+    scores = result("train", "fire-maze", *QUICK, "-o", "levels=2")
+    assert scores["training_levels"]["success_rate"] > 0.95 > scores["success_rate"]
+
+
+def test_output_goes_through_a_link(run, result):
+    (run / "link.xml").symlink_to(run / "target.xml")
+    xml = result("export", "fire-maze", "--out", run / "link.xml")["xml"]
+    assert (run / "target.xml").read_text() == xml
 
 
 def test_export_prints_the_xml_alone(result, capsys):
@@ -167,6 +178,8 @@ def test_ctrl_c_leaves_a_run_that_resume_continues(run, result):
         ("watch run --out run/run.json", ".gif"),
         ("watch run --out nowhere/seen.gif", "nowhere"),
         ("export fire-maze --seed -1", "seed"),
+        ("export fire-maze --out .", "directory"),
+        ("eval run --missions run", "no .xml files"),
     ],
 )
 def test_bad_input_gets_a_message_and_changes_nothing(run, refusal, arguments, message):

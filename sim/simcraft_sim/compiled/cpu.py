@@ -28,9 +28,9 @@ class Cpu:
     headers = staticmethod(records.headers)
 
     def __init__(self, threads: int | None = None) -> None:
-        if threads is not None and threads < 1:
-            raise InputError(f"threads must be 1 or more, not {threads}")
-        self.threads: int = threads or numba.config.NUMBA_NUM_THREADS
+        if threads is not None and not (isinstance(threads, int | np.integer) and threads >= 1):
+            raise InputError(f"threads must be a whole number from 1 up, not {threads!r}")
+        self.threads = int(threads or numba.config.NUMBA_NUM_THREADS)
 
     def put(self, array: NDArray[Any]) -> NDArray[Any]:
         return array
@@ -43,6 +43,8 @@ class Cpu:
 
     def bind(self, kernel: Kernel, *arrays: NDArray[Any]) -> Launch:
         # Records are typed as strided whatever the batch, so that one compile serves every size.
+        if not all(array.dtype.names or array.flags.c_contiguous for array in arrays):
+            raise InputError("a kernel's arrays must be contiguous; pass a copy of the slice")
         kinds = [numba.typeof(array).copy(layout="A" if array.dtype.names else "C") for array in arrays]
         entry_point = _loop(kernel).compile((numba.types.Tuple(kinds), numba.intp, numba.intp))
         return functools.partial(entry_point, arrays)
@@ -72,6 +74,8 @@ def _pool(process: int) -> ThreadPoolExecutor:
 @functools.cache
 def _loop(kernel: Kernel) -> Any:
     def loop(arrays: Any, start: int, stop: int) -> bool:
+        if start < 0 or stop > len(arrays[0]):
+            raise IndexError("the range of worlds must lie within the batch")
         raised = False
         for index in range(start, stop):
             raised |= kernel(np.uintp(index), *arrays)

@@ -19,25 +19,28 @@ class Cuda:
     eager = False
 
     def __init__(self, index: int = 0, stream: Callable[[], int] = lambda: 0) -> None:
-        cuda.select_device(index)
         cuda.config.CUDA_LOW_OCCUPANCY_WARNINGS = False  # the batch size is the user's choice
-        self._stream = stream
+        # Entered for each call, because the current GPU belongs to a thread and others may change it.
+        self._gpu, self._stream = cuda.gpus[index], stream
 
     def put(self, array: NDArray[Any]) -> Any:
-        target = cuda.device_array_like(array)
+        with self._gpu:
+            target = cuda.device_array_like(array)
         self.write(target, array)
         return target
 
     def get(self, array: Any) -> NDArray[Any]:
-        cuda.synchronize()
-        host: NDArray[Any] = array.copy_to_host()
+        with self._gpu:
+            cuda.synchronize()
+            host: NDArray[Any] = array.copy_to_host()
         return host
 
     def write(self, target: Any, array: NDArray[Any]) -> None:
         # The copy runs on the default stream, which other streams need not wait for.
-        cuda.synchronize()
-        target.copy_to_device(array)
-        cuda.synchronize()
+        with self._gpu:
+            cuda.synchronize()
+            target.copy_to_device(array)
+            cuda.synchronize()
 
     def headers(self, memory: Any, dtype: np.dtype[np.void]) -> Any:
         rows, stride = memory.shape
@@ -47,10 +50,14 @@ class Cuda:
         compiled = grid_of(kernel)
 
         def launch(start: int, stop: int) -> bool:
-            compiled[-(-(stop - start) // BLOCK), BLOCK, cuda.external_stream(self._stream())](arrays, start, stop)
+            if start < 0 or stop > len(arrays[0]):
+                raise IndexError("the range of worlds must lie within the batch")
+            with self._gpu:
+                blocks, stream = (stop - start) // BLOCK + 1, cuda.external_stream(self._stream())
+                compiled[blocks, BLOCK, stream](arrays, start, stop)
             return True
 
-        compiled[1, 1](arrays, 0, 0)  # compiles now, and touches no world
+        launch(0, 0)  # compiles now, and touches no world
         return launch
 
     def spread(self, work: Launch, worlds: int) -> bool:

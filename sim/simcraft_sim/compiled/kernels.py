@@ -20,7 +20,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "forceinline": False}
 
 Kernel = Callable[..., bool]
-"""A rule for one world: it takes the world's index and then whole arrays, and says whether the host must look."""
+"""A rule for one world: it takes the world's index and then whole arrays, the first with a row for each world.
+It says whether the host must look."""
 
 Launch = Callable[[int, int], bool]
 """Runs a kernel on the worlds from a start to a stop, and says whether it may have returned true for any."""

@@ -20,9 +20,10 @@ def send(world: World, agent: Agent, commands: Commands, due: int) -> int:
     lines, waiting, verbs = items(commands.lines), items(agent.waiting), 0
     for index in range(len(lines)):
         verb, value = lines[index].verb, lines[index].value
-        if verb > Verb.QUIT or math.isnan(value) or agent.waiting_count == len(waiting):
+        if verb > Verb.QUIT or math.isnan(value):
             world.fault = Fault.BAD_COMMAND.value
         elif verb != Verb.NONE:
+            # The simulator sized the queue for the longest delay and the shortest step.
             command = waiting[agent.waiting_count]
             command.due, command.verb, command.value = due, verb, value
             agent.waiting_count += 1

@@ -27,6 +27,7 @@ def check_ending(world: World, player: Player, handlers: Handlers, agent: Agent)
     died = player.death_ticks >= DEATH_TICKS
     if agent.fired or died or world.tick >= handlers.time_limit:
         _end(handlers, agent, died, world.tick >= handlers.time_limit)
+        agent.ending |= DIED * (player.health <= 0)  # even where Malmo, still counting its 20 ticks, would not say so
 
 
 @rule
@@ -36,7 +37,7 @@ def _end(handlers: Handlers, agent: Agent, died: bool, time_up: bool) -> None:
         agent.reward += handlers.death_reward
     elif not agent.fired:
         agent.descriptions = handlers.time_description
-    agent.ending = agent.fired | DIED * died | TIME_UP * time_up
+    agent.ending = agent.fired | TIME_UP * time_up
     end_rewards = items(handlers.end_rewards)
     for index in range(len(end_rewards)):
         if agent.descriptions >> np.uint64(index) & np.uint64(1):

@@ -85,6 +85,7 @@ class Waiting(Record):
 
 
 class Agent(Record):
+    started: Bool
     lag_key: U64
     reward: F64
     """Paid since the step began."""

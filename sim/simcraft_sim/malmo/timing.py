@@ -6,6 +6,7 @@ import numpy as np
 
 from simcraft_sim.compiled.chance import bits_at, fraction, scaled
 from simcraft_sim.compiled.kernels import inline_rule
+from simcraft_sim.errors import InputError
 from simcraft_sim.malmo.state import Agent, Pace
 
 
@@ -23,6 +24,16 @@ class Lag:
     """Turning follows the wall clock, on which a tick falls up to this share of a tick early or late."""
     turn_drift: float = 0.0
     """The most that an episode's clock runs fast or slow."""
+
+    def __post_init__(self) -> None:
+        shares = self.slow_commands, self.repeats, self.turn_jitter, self.turn_drift
+        if not (0 <= self.command_delay <= 200 and all(0 <= share < 1 for share in shares)):
+            raise InputError(f"{self} must have a delay of 0 to 200 ticks, and shares from 0 to below 1")
+
+    @property
+    def shortest_move(self) -> int:
+        """The fewest ticks in which a discrete move can show."""
+        return 1 + self.command_delay + self.late_stats
 
 
 TIMINGS = {

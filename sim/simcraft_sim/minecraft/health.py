@@ -22,9 +22,8 @@ def revive(player: Player) -> None:
     player.health = player.saturation = player.food = FULL
     player.air, player.fire = FULL_AIR, FIRE_AT_REST
     player.exhaustion = player.hit = 0.0
-    player.quiet = player.food_timer = player.death_ticks = player.hazards = player.distance_travelled = (
-        player.damage_taken
-    ) = 0
+    player.quiet = player.food_timer = player.death_ticks = player.hazards = 0
+    player.distance_travelled = player.damage_taken = 0
 
 
 @rule

@@ -4,6 +4,8 @@ from simcraft_sim.blocks import BY_NAME
 from simcraft_sim.compiled.chance import Stream
 from simcraft_sim.compiled.records import F64, I32, U8, U16, Bool, Record, Span
 
+GROUND = "3;7,220*1,5*3,2;3;,biome_1"
+SMALLEST, LARGEST = 5, 31
 FLOOR, FEET, HEAD, TOP = 226, 227, 228, 246
 GLASS, LANTERN, BEACON, EMERALD = (BY_NAME[name].kind for name in ("glass", "sea_lantern", "beacon", "emerald_block"))
 MAX_EXITS = 6

@@ -37,9 +37,8 @@ def _carve(memory: Memory, size: int) -> None:
     for cell in range(side * side):
         sketch[cell] = WALL
     for along in range(side):
-        sketch[along] = sketch[along * side] = sketch[along * side + side - 1] = sketch[side * (side - 1) + along] = (
-            OUTSIDE
-        )
+        sketch[along] = sketch[side * (side - 1) + along] = OUTSIDE
+        sketch[along * side] = sketch[along * side + side - 1] = OUTSIDE
     first = (1 + below(memory.chance, size)) * side + 1 + below(memory.chance, size)
     frontier[0], count = first, 1
     while count:

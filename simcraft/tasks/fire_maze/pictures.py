@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from simcraft.tasks.fire_maze.arena import BEACON, EMERALD
-from simcraft.tasks.fire_maze.senses import RADIUS, VISITS
+from simcraft.tasks.fire_maze.senses import visited
 from simcraft_sim.blocks import AIR, CARPET, FIRE
 
 PIXELS = 400
@@ -53,8 +53,7 @@ def picture(senses: Any, memory: Any, side: int) -> NDArray[np.uint8]:
     feet, head = senses["grid"].reshape(2, side, side)
     for (z, x), kind in np.ndenumerate(feet):
         pen.rectangle(box(x, z), LOOKS.get(int(kind), WALL).colour)
-    width = side - 2 + 2 * RADIUS
-    for z, x in np.argwhere(memory["chart"][:-1].reshape(-1, width, width)[VISITS]) - RADIUS + 1:
+    for z, x in visited(memory, side - 2):
         pen.ellipse(box(x, z, 0.36), TRAIL)
     for z, x in np.argwhere(head == FIRE):
         left, top, right, bottom = box(x, z, 0.1)

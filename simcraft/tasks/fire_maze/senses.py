@@ -1,6 +1,9 @@
 """The fire maze's observation and reward, from what Malmo reports."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from simcraft.tasks.fire_maze.arena import EMERALD, Memory, Settings
 from simcraft.tasks.task import FAILED, PLAYING, SUCCEEDED, TIMED_OUT
@@ -28,6 +31,12 @@ _AXIS_CODES = np.array(
 
 def chart_length(size: int) -> int:
     return FIRES * (size + 2 * RADIUS) ** 2 + 1  # the last row is read as 8 cells
+
+
+def visited(memory: Any, size: int) -> NDArray[np.intp]:
+    """The z and x of each cell that the player has been in."""
+    width = size + 2 * RADIUS
+    return np.argwhere(memory["chart"][:-1].reshape(-1, width, width)[VISITS]) - RADIUS + 1
 
 
 @rule

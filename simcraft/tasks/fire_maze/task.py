@@ -11,19 +11,26 @@ from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field
 
 from simcraft.checked import Share, option
-from simcraft.tasks.fire_maze import generator, planners, senses
-from simcraft.tasks.fire_maze.arena import FEET, FLOOR, HEAD, MAX_EXITS, TOP, Memory, Settings
+from simcraft.tasks.fire_maze import generator, imported, planners, senses
+from simcraft.tasks.fire_maze.arena import (
+    FEET,
+    FLOOR,
+    GROUND,
+    HEAD,
+    LARGEST,
+    MAX_EXITS,
+    SMALLEST,
+    TOP,
+    Memory,
+    Settings,
+)
 from simcraft.tasks.task import Options, Task
-from simcraft_sim.blocks import CUBE, FUEL, KIND, TRAITS
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.records import Table
-from simcraft_sim.errors import MissionError
+from simcraft_sim.malmo.timing import TIMINGS
 from simcraft_sim.mission import elements as xml
-from simcraft_sim.mission.flat import flat_world
-from simcraft_sim.mission.level import ITEM, Level, levels_of
+from simcraft_sim.mission.level import Level
 
-GROUND = "3;7,220*1,5*3,2;3;,biome_1"
-SMALLEST, LARGEST = 5, 31
 ESCAPE, DEATH, WHOLE_TIME = 1.0, -1.0, -0.9  # so running out of time is better than dying, however soon
 
 
@@ -78,7 +85,8 @@ class FireMaze(Task[FireMazeOptions]):
         self.side = side = size + 2
         self.step_ticks = options.step_ticks
         seconds = 9 * max(size, 10)
-        step_reward = WHOLE_TIME * sum(options.step_ticks) / 2 / (20 * seconds)
+        ticks = np.arange(options.step_ticks[0], options.step_ticks[1] + 1).clip(TIMINGS[options.timing].shortest_move)
+        step_reward = WHOLE_TIME * float(ticks.mean()) / (20 * seconds)
         self.mission = _mission(size, seconds, _PUBLISHED_REWARDS if published else _escape_rewards(step_reward))
         # Fire lives at foot and head height only, and the window holds those cells' neighbours.
         self.capacity = Capacity(
@@ -94,7 +102,9 @@ class FireMaze(Task[FireMazeOptions]):
         shared = {name: getattr(options, name) for name in ("size", "exits", "fires", "netherrack", "loops")}
         self.settings = Table.of(Settings, **shared, published=published, death_reward=DEATH + step_reward)
         self.training_seconds = 10 if size <= 7 else 60 if size <= 12 else 600
-        self.learner_settings = {"width": 64} if size <= 7 else {} if size <= 12 else {"discount": 0.98}
+        self.learner_settings = (
+            {"width": 64} if size <= 7 else {} if size <= 12 else {"discount": 0.98, "learning_rate": 3e-3}
+        )
         self.learner_settings |= {"reward_scale": 0.003} if published else {}
 
     def memories(self, count: int) -> Table:
@@ -111,29 +121,11 @@ class FireMaze(Task[FireMazeOptions]):
         return Table(planners.Plan, count, tolls=self.side**2, costs=self.side**2)
 
     def fitted_to(self, mission: xml.Mission) -> Self:
-        level = levels_of([mission])[0]
-        draws = level["draws"]
-        low, high = (
-            {min(draws[name], default=0) for name in ("x0", "z0")},
-            {max(draws[name], default=0) for name in ("x1", "z1")},
-        )
-        size = int(max(high)) - 1
-        if low != {0} or len(high) > 1 or not SMALLEST <= size <= LARGEST:
-            raise MissionError(f"a fire maze must be a square of side {SMALLEST} to {LARGEST}, walled from x=0 and z=0")
-        if not (
-            level["placed"]
-            and int(level["y"]) == FEET
-            and 1 <= min(level["x"], level["z"]) <= max(level["x"], level["z"]) < size + 1
-        ):
-            raise MissionError(f"a fire maze must place the agent inside its walls, at y={FEET}")
-        if any(
-            TRAITS[state & KIND] & CUBE and TRAITS[state & KIND] & FUEL
-            for state in draws["state"][draws["shape"] != ITEM]
-        ):
-            raise MissionError("a fire maze's walls and floor must not burn; use sea_lantern, glass and netherrack")
-        if flat_world(mission.world.generator_string).layers != flat_world(GROUND).layers:
-            raise MissionError(f'a fire maze must stand on generatorString="{GROUND}"')
+        size = imported.size_of(mission)
         return type(self)(dataclasses.replace(self.options, size=size, fires=min(self.options.fires, size)))
+
+    def check_start(self, senses: Any) -> None:
+        imported.check_start(senses, self.side)
 
     def picture(self, senses: Any, memory: Any) -> NDArray[np.uint8]:
         from simcraft.tasks.fire_maze import pictures

@@ -7,11 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simcraft.batch import Batch
-from simcraft.evaluation import evaluate, first_seed
+from simcraft.evaluation import evaluate, first_seed, level_in
 from simcraft.tasks import make_task
 from simcraft_sim.blocks import AIR, BY_NAME, CARPET, FIRE, NETHERRACK
+from simcraft_sim.errors import MissionError
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.level import levels_of
+from simcraft_sim.mission.writer import mission_xml
 from tests.game import block, cuboid
 
 EMERALD, LANTERN = BY_NAME["emerald_block"].kind, BY_NAME["sea_lantern"].kind
@@ -153,6 +155,40 @@ def test_a_dead_player_who_walks_to_the_exit_has_not_escaped(rewards):
     paid = play(batch, SOUTH, SOUTH, SOUTH)
     assert (batch.terminated[0], batch.truncated[0], batch.success[0]) == (True, False, False)
     assert rewards == "published" or sum(paid) < -1
+
+
+def test_success_is_never_given_to_the_dead_nor_a_time_out():
+    batch = started(4000, step_ticks=3)
+    for actions in np.random.default_rng(0).integers(4, size=(600, 4000)):
+        batch.actions[:] = actions
+        batch.step()
+    dead = batch.backend.worlds["player"]["health"] <= 0
+    assert dead.sum() > 500
+    assert not (dead & (batch.success | batch.truncated)).any()
+
+
+@pytest.mark.parametrize(
+    ("draws", "changes", "message"),
+    [
+        ([], {}, "1 to 6 emerald blocks at y=227, not 0"),
+        ([cuboid("emerald_block", 1, 227, 7, 7, 227, 7)], {}, "not 7"),
+        ([block("emerald_block", 0, 227, 3)], {}, "exits inside it"),
+        ([block("air", 3, 227, 0)], {}, "unbroken outer wall"),
+        ([block("emerald_block", 1, 227, 7), block("planks", 2, 227, 2)], {}, "must not burn"),
+        ([block("glass", 9, 227, 3)], {}, "square"),
+        ([], {"placement": xml.Placement(3.5, 227, 8.5)}, "inside its walls"),
+        ([], {"world": xml.FlatWorldGenerator("3;7,220*1,5*3,2;21;")}, "generatorString"),
+    ],
+)
+def test_a_file_that_the_task_would_misread_is_refused(tmp_path, draws, changes, message):
+    task = make_task("fire-maze")
+    fields = {
+        "decorators": (xml.DrawingDecorator((*task.mission.draws, *draws)),),
+        "placement": xml.Placement(3.5, 227, 1.5),
+    }
+    (tmp_path / "maze.xml").write_text(mission_xml(replace(task.mission, **fields | changes)))
+    with pytest.raises(MissionError, match=f"maze.xml: .*{message}"):
+        level_in(tmp_path / "maze.xml", task)
 
 
 def test_inferno_kills_a_third_of_blind_planners_and_lets_the_expert_out():
