@@ -1,6 +1,7 @@
 """What commands print: results on standard output, and progress on standard error."""
 
 import contextlib
+import functools
 import logging
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -41,6 +42,11 @@ def print_scores(heading: str, scores: Mapping[str, Mapping[str, Any]]) -> None:
     print_table([heading, "success", "died", "timed out", "return", "steps"], rows)
 
 
+@functools.cache
+def _announce_compiling() -> None:
+    errors.print("Compiling. This happens once; later starts load the result from disk.")
+
+
 @contextlib.contextmanager
 def working(doing: str) -> Iterator[None]:
     """A spinner that names each rule as Numba compiles it."""
@@ -51,12 +57,8 @@ def working(doing: str) -> Iterator[None]:
     line = progress.add_task(doing)
 
     class Compiling(event.Listener):  # type: ignore[misc]
-        announced = False
-
         def on_start(self, compiling: Any) -> None:
-            if not self.announced:
-                errors.print("Compiling. This happens once; later starts load the result from disk.")
-                self.announced = True
+            _announce_compiling()
             progress.update(line, description=f"Compiling {compiling.data['dispatcher'].__name__.strip('_')}")
 
         def on_end(self, compiling: Any) -> None:

@@ -8,13 +8,13 @@ the ticks that the scheduled one must still wait.
 import numpy as np
 
 from simcraft_sim.compiled.chance import fraction
-from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
+from simcraft_sim.compiled.kernels import inline_rule, rare_rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.errors import Fault
 from simcraft_sim.minecraft.state import FOREVER, World
 
 RANDOM_UPDATE_CHANCE = 3 / 4096
-SLACK = 8  # how far the queue may creep from the front, where it stays in the cache
+SLACK = 12  # how far the queue may creep from the front, where it stays in the cache
 
 
 @inline_rule
@@ -22,7 +22,7 @@ def clear_updates(world: World) -> None:
     world.update_count, world.first_update, world.next_due = 0, 0, FOREVER
 
 
-@rule
+@inline_rule
 def schedule(world: World, place: int, first: int, due: int, random: np.uint64) -> None:
     """Update a cell at tick `due`, and at random on the ticks from `first` until then."""
     queue, wait = items(world.updates), 0
@@ -45,7 +45,7 @@ def schedule(world: World, place: int, first: int, due: int, random: np.uint64) 
     world.next_due = min(world.next_due, due - wait)
 
 
-@inline_rule
+@rare_rule
 def _move_to_front(world: World) -> None:
     queue = items(world.updates)
     for index in range(world.update_count):

@@ -47,15 +47,15 @@ def _carve(memory: Memory, size: int) -> None:
         count -= 1
         frontier[chosen], sketch[room] = frontier[count], PASSAGE
         turn, joined = below(memory.chance, 4), False
-        for way in range(4):
+        for way in range(4):  # written without branches, which the processor could not foresee
             step = (1 if (turn + way) & 1 else side) * (1 - ((turn + way) & 2))
-            if sketch[room + step] == OUTSIDE:
-                continue
-            if sketch[room + 2 * step] == WALL:
-                sketch[room + 2 * step], frontier[count] = QUEUED, room + 2 * step
-                count += 1
-            elif sketch[room + 2 * step] == PASSAGE and not joined:
-                sketch[room + step], joined = PASSAGE, True
+            between = np.uintp(room + step)
+            beyond = np.uintp(room + step + step * (sketch[between] != OUTSIDE))
+            unseen, joins = sketch[beyond] == WALL, (sketch[beyond] == PASSAGE) & (not joined)
+            frontier[np.uintp(count)] = int(beyond)
+            sketch[beyond] += QUEUED * unseen
+            sketch[between] |= PASSAGE * joins
+            count, joined = count + unseen, joined | joins
 
 
 @inline_rule
