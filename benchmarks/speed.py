@@ -25,8 +25,12 @@ def _best(rates: list[peers.Rate]) -> peers.Rate:
 def speed() -> Iterator[str]:
     for peer in ("xland", "minigrid", "puffer"):
         peers.install(peer)
-    xland = _best(peers.measure("xland"))
-    single, *batches = _bench("--worlds", 64, 256, 1024, 4096, 65536, "--threads", 1, cores=1)
+    # The machine's speed drifts, so the two take turns and each gives its median.
+    arguments = "--worlds", 64, 256, 1024, 4096, 65536, "--threads", 1
+    rounds = [(_best(peers.measure("xland")), _bench(*arguments, cores=1)) for _ in range(3)]
+    xland = sorted((theirs for theirs, _ in rounds), key=lambda rate: rate.steps_a_second)[1]
+    by_batch = zip(*(rows for _, rows in rounds), strict=True)
+    single, *batches = (sorted(rows, key=lambda row: row["steps_per_second"])[1] for rows in by_batch)
     for row in batches:
         ours = row["steps_per_second"]
         yield f"make_vec, one core, {row['worlds']} worlds: {ours:,.0f} = {_against(ours, xland)}"

@@ -83,9 +83,9 @@ def _stride(world: World, terrain: Terrain, player: Player, handlers: Handlers, 
         noticed |= watched[np.uint8(cell)]
     centred = (at_x - x == 0.5) & (at_z - z == 0.5) & (at_y - y < 0.125)
     clear = (own_head & KIND == AIR) & (raised | (own_feet & KIND == AIR)) & (player.hazards == 0)
-    bumps = traits(feet) & CUBE != 0
-    walks = (floor_ahead & STATE == own & STATE) & (feet & STATE == own_feet & STATE) & (head & KIND == AIR)
-    if not (centred & clear & (noticed == 0) & (bumps | walks) & (not player.sneaking)):
+    alike = (floor_ahead & STATE == own & STATE) & (feet & STATE == own_feet & STATE) & (head & KIND == AIR)
+    bumps, walks = traits(feet) & CUBE != 0, clear & alike
+    if not (centred & (noticed == 0) & (bumps | walks) & (not player.sneaking)):
         return False
     set_box(player, shifted(box_of(player), dx * walks, 0.0, dz * walks))
     player.sent_x, player.sent_z, player.sent_tick = at_x + dx * walks, at_z + dz * walks, world.tick

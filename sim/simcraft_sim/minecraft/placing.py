@@ -111,7 +111,8 @@ def _notify(world: World, terrain: Terrain, x: int, y: int, z: int) -> None:
         for face in range(6):
             i, j, k = beside(x, y, z, face)
             cell = cell_at(world, terrain, i, j, k)
-            if traits(cell) & FRAGILE and not is_supported(world, terrain, i, j, k, cell):
+            spared = (cell & KIND == CARPET) & (j <= y) & (not world.precarious)  # carpet leans on what is under it
+            if (traits(cell) & FRAGILE != 0) & (not spared) and not is_supported(world, terrain, i, j, k, cell):
                 if count == len(disturbed):
                     world.fault = Fault.DISTURBED_FULL.value
                     return
