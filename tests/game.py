@@ -7,7 +7,10 @@ import numpy as np
 from simcraft_sim.backend import command_table
 from simcraft_sim.blocks import BY_KIND
 from simcraft_sim.capacity import Capacity
+from simcraft_sim.compiled.cpu import Cpu
+from simcraft_sim.compiled.kernels import rule
 from simcraft_sim.malmo.timing import TIMINGS
+from simcraft_sim.minecraft.movement import move_player
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.level import levels_of
 from simcraft_sim.simulator import Simulator
@@ -46,6 +49,12 @@ def mission(draws=(), *handlers, at=(0.5, 4, 0.5), ground=STONE, **fields):
     )
 
 
+@rule
+def _move_alone(index, worlds, terrains):
+    move_player(worlds[index], terrains[0], worlds[index].player)
+    return False
+
+
 class Game:
     """Worlds that all get the same commands. The drawing is the mission's own, or with `as_level` each world's."""
 
@@ -75,6 +84,10 @@ class Game:
         self._step(0, self.count)
         self.simulator.check()
         return self.senses
+
+    def move_alone(self):
+        """A tick of movement with no damage, which would stop a player in lava."""
+        Cpu().bind(_move_alone, self.simulator.worlds.records, self.simulator.terrain.records)(0, self.count)
 
     def trace(self, field, steps, commands=""):
         """A field of the senses after each step, with the commands sent in the first."""

@@ -138,7 +138,7 @@ def reset(
     x, y, z = start_of(world, terrain, level)
     place_player(world, terrain, player, x, y, z)
     player.yaw, player.pitch = level.yaw, level.pitch
-    revive(player)
+    revive(world, terrain, player)
 
     agent.lag_key, agent.reward = split(seeds[index], LAG_STREAM), 0.0
     agent.started, agent.waiting_count, agent.seen_changes = True, 0, -1

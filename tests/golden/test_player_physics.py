@@ -5,18 +5,8 @@ import pytest
 
 from simcraft_sim.blocks import BY_NAME
 from simcraft_sim.capacity import Capacity
-from simcraft_sim.compiled.cpu import Cpu
-from simcraft_sim.compiled.kernels import rule
-from simcraft_sim.minecraft.movement import move_player
 from tests.game import Game, cuboid, mission
 from tests.shared import for_each
-
-
-@rule
-def physics_alone(index, worlds, terrains):
-    """The traces have no damage, which would stop the player in lava."""
-    move_player(worlds[index], terrains[0], worlds[index].player)
-    return False
 
 
 def drawn(fill):
@@ -32,17 +22,16 @@ def test_trace(path):
     game = Game(
         mission([drawn(fill) for fill in trace["blocks"]], at=start["pos"], ground="3;0;1;"), capacity=Capacity()
     )
-    player, simulator = game.player, game.simulator
+    player = game.player
     player["vx"], player["vy"], player["vz"] = start["vel"]
     player["on_ground"] = start["on_ground"]
-    tick = Cpu().bind(physics_alone, simulator.worlds.records, simulator.terrain.records)
 
     for number, expected in enumerate(trace["ticks"]):
         keys = expected["keys"]
         player["forward"], player["left"] = ("forward" in keys) - ("back" in keys), ("left" in keys) - ("right" in keys)
         player["jumping"], player["sneaking"], player["sprint_key"] = "jump" in keys, "sneak" in keys, "sprint" in keys
         player["yaw"] = expected["yaw"]
-        tick(0, 1)
+        game.move_alone()
         position = np.mean([player["x0"], player["x1"]]), player["y0"], np.mean([player["z0"], player["z1"]])
         assert position == pytest.approx(expected["pos"], abs=tolerance["pos"]), number
         assert [player[f"v{axis}"] for axis in "xyz"] == pytest.approx(expected["vel"], abs=tolerance["vel"]), number

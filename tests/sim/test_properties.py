@@ -88,6 +88,22 @@ def test_stepping_k_ticks_at_once_equals_stepping_them_singly(draws, play, ticks
         assert single.player[["health", "fire", "saturation"]] == skipping.player[["health", "fire", "saturation"]]
 
 
+def test_fire_that_reaches_a_resting_player_hurts_on_the_same_tick():
+    draws = [cuboid("carpet", -1, 4, -1, 1, 4, 1), block("netherrack", 1, 3, 0), block("fire", 1, 4, 0)]
+    described = mission(draws, REWARDS, at=(0.5, 4.0625, 0.5))
+    skipping, single = (Game(described, 300, ticks=length) for length in (200, 1))
+    skipping.step()
+    rewards = 0
+    for _ in range(200):
+        players = single.simulator.worlds["player"]
+        players["resting"], players["stirred"] = False, True
+        single.step()
+        rewards += single.all("reward")
+    assert rewards.any()
+    assert (skipping.all("reward") == rewards).all()
+    assert (skipping.all("ending") == single.all("ending")).all()
+
+
 @given(scenes([*EVERYTHING, "carpet", "air"], (3, 5)), st.booleans(), scripts(COMPASS, st.just(1)), seeds)
 def test_the_short_cut_for_a_resting_players_move_changes_nothing(draws, carpeted, script, seed):
     floor = [cuboid("carpet", -3, 4, -3, 3, 4, 3)] * carpeted

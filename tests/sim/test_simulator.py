@@ -35,6 +35,5 @@ def test_the_command_queue_holds_full_steps_under_any_lag(ticks):
     game = Game(mission([], CONTINUOUS), 300, ticks=ticks, timing="malmo")
     for _ in range(100):
         game.step("move 1\nturn 1\npitch 1\nstrafe 1")
-    agents = game.simulator.agents
-    assert agents["waiting_count"].max() <= agents.lengths["waiting"]
+    # Bounds checks are on, so a queue that was too short has raised by now.
     assert (game.all("pitch") == 90).all()

@@ -18,11 +18,12 @@ FLAMES, LAVA, WET, SUBMERGED, BURIED, HOT_FLOOR, FALLEN = (1 << bit for bit in r
 
 
 @inline_rule
-def revive(player: Player) -> None:
+def revive(world: World, terrain: Terrain, player: Player) -> None:
     player.health = player.saturation = player.food = FULL
     player.air, player.fire = FULL_AIR, FIRE_AT_REST
     player.exhaustion = player.hit = 0.0
-    player.quiet = player.food_timer = player.death_ticks = player.hazards = 0
+    player.quiet = player.food_timer = player.death_ticks = 0
+    player.hazards = _hazards(world, terrain, player)
     player.distance_travelled = player.damage_taken = 0
 
 

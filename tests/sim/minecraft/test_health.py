@@ -22,6 +22,10 @@ def test_fire_kills_in_22_ticks_with_healing():
     assert Game(mission(LASTING_FIRE)).trace("life", 30).index(0) + 1 == 22
 
 
+def test_lava_kills_in_5_ticks():
+    assert Game(mission([block("lava", 0, 4, 0)])).trace("life", 5) == [16, 12, 8, 4, 0]
+
+
 def test_dropping_into_lava_takes_only_the_largest_hit_of_each_tick():
     assert Game(mission([block("lava", 0, 3, 0)])).trace("life", 9) == [20, 19, 18, 17, 13, 9, 5, 1, 0]
 

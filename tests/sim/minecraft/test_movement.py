@@ -37,6 +37,15 @@ def test_top_speed_in_water():
     assert speed(game) == pytest.approx(1.96, abs=1e-3)
 
 
+def test_top_speed_in_lava():
+    game, places = Game(mission([cuboid("lava", -1, 4, -1, 1, 4, 20)])), []
+    game.player["forward"] = 1
+    for _ in range(40):
+        game.move_alone()
+        places.append(game.player["z0"].item())
+    assert 20 * (places[-1] - places[-2]) == pytest.approx(0.784, abs=1e-3)
+
+
 def test_a_jump_peaks_on_tick_6_and_lands_on_tick_12():
     heights = np.array(Game(mission([], CONTINUOUS)).trace("y", 12, "jump 1")) - 4
     assert heights[:6] == pytest.approx([0.42, 0.7532, 1.0013, 1.1661, 1.2492, 1.2522], abs=5e-5)
