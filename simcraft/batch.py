@@ -17,7 +17,6 @@ from simcraft_sim.compiled.cpu import Cpu
 from simcraft_sim.compiled.kernels import Device
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import InputError
-from simcraft_sim.malmo.timing import TIMINGS
 from simcraft_sim.simulator import Simulator
 
 MAX_WORLDS = 1 << 22
@@ -47,7 +46,7 @@ class Batch:
         self.backend = backend = Simulator(
             task.mission,
             count,
-            lag=TIMINGS[task.options.timing],
+            profile=task.profile,
             step_ticks=task.step_ticks,
             commands_a_step=table.lengths["lines"],
             capacity=task.capacity if levels is None else Capacity.for_levels(levels, task.capacity),

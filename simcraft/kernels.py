@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simcraft.tasks.task import FAILED, PLAYING, SUCCEEDED, TIMED_OUT
-from simcraft_sim.backend import Commands, Senses
+from simcraft_sim.backend import LOST, Commands, Senses
 from simcraft_sim.compiled.chance import NEXT_EPISODE, split
 from simcraft_sim.compiled.kernels import Kernel, inline_rule
 from simcraft_sim.compiled.records import I64, U64, Array, Bool, Record, items
@@ -77,7 +77,9 @@ def judging(observe: Callable[..., None], score: Callable[..., tuple[float, int]
         """Score and observe a step. Says whether the world must now restart."""
         episode, schedule = episodes[index], schedules[0]
         reward, verdict = 0.0, PLAYING
-        if chosen[index]:
+        if chosen[index] and senses[index].ending & LOST:
+            verdict, episode.over = TIMED_OUT, True
+        elif chosen[index]:
             reward, verdict = score(settings[0], memories[index], senses[index])
             observe(settings[0], memories[index], senses[index], observations[index])
             episode.over = verdict != PLAYING

@@ -9,10 +9,10 @@ from simcraft_sim.blocks import BY_KIND
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.cpu import Cpu
 from simcraft_sim.compiled.kernels import rule
-from simcraft_sim.malmo.timing import TIMINGS
 from simcraft_sim.minecraft.movement import move_player
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.level import levels_of
+from simcraft_sim.profile import TIMINGS
 from simcraft_sim.simulator import Simulator
 
 STONE = "3;4*1;1;"
@@ -62,7 +62,11 @@ class Game:
         bare = replace(described, decorators=())
         step_ticks = ticks if isinstance(ticks, tuple) else (ticks, ticks)
         self.simulator = Simulator(
-            bare if as_level else described, worlds, lag=TIMINGS[timing], step_ticks=step_ticks, capacity=capacity
+            bare if as_level else described,
+            worlds,
+            profile=TIMINGS.get(timing, timing),
+            step_ticks=step_ticks,
+            capacity=capacity,
         )
         self.count, self.seeds = worlds, np.zeros(worlds, np.uint64)
         self.commands = command_table(["\n".join(["move 0"] * 4)] * worlds)

@@ -1,12 +1,16 @@
 """What a task sees of the game: commands go in, and senses come out."""
 
+import contextlib
+import math
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, Protocol
 
 from simcraft_sim.compiled.kernels import Device, Launch
 from simcraft_sim.compiled.records import F32, F64, I16, I32, U8, U64, Record, Span, Table
-from simcraft_sim.errors import InputError
+from simcraft_sim.errors import InputError, MissionError
+
+LARGEST_VALUE = 1e38  # so that an argument fits its 32 bits
 
 
 class Verb(IntEnum):
@@ -32,6 +36,7 @@ class Verb(IntEnum):
     USE = 19
     JUMPUSE = 20
     QUIT = 21
+    CHAT = 22
 
 
 class Command(Record):
@@ -46,7 +51,10 @@ class Commands(Record):
 
 
 # Why a mission ended: flags, because several can hold at once.
-RUNNING, DIED, TOUCHED, QUIT, TIME_UP, QUOTA = 0, 1, 2, 4, 8, 16
+RUNNING, DIED, TOUCHED, QUIT, TIME_UP, QUOTA, REACHED = 0, 1, 2, 4, 8, 16, 32
+LOST = 64  # the game stopped answering, so nobody knows
+
+CLEAR_EFFECTS = "chat /effect @p clear"  # the one slash command that can be simulated, there being no effects
 
 
 class Senses(Record):
@@ -95,20 +103,28 @@ class Backend(Protocol):
     def check(self) -> None:
         """Wait for all launches, and raise if a world has a fault."""
 
+    def close(self) -> None:
+        """Give back whatever is held beyond memory."""
+
 
 def command_table(rows: Sequence[str]) -> Table:
     """Commands from Malmo's text, such as "move 1". A new line within a row starts another command."""
-    parsed = [[_command(line) for line in row.splitlines()] for row in rows]
+    parsed = [[read_command(line) for line in row.splitlines()] for row in rows]
     table = Table(Commands, len(rows), lines=max(1, *map(len, parsed)))
     for lines, commands in zip(table["lines"], parsed, strict=True):
         lines[: len(commands)] = commands
     return table
 
 
-def _command(line: str) -> tuple[float, Verb]:
+def read_command(line: str) -> tuple[float, Verb]:
+    """Raises `MissionError` for a command that is not simulated, and `InputError` for one that Malmo would ignore."""
     verb, _, argument = line.strip().partition(" ")
-    try:
-        return float(argument or 0), Verb[verb.upper()]
-    except (KeyError, ValueError):
-        verbs = ", ".join(verb.name.lower() for verb in Verb if verb)
-        raise InputError(f"cannot read the command {line!r}; give a number after one of {verbs}") from None
+    if verb.lower() == "chat":
+        if argument.startswith("/") and line.strip() != CLEAR_EFFECTS:
+            raise MissionError(f"the command {line!r} is not simulated")
+        return 0.0, Verb.CHAT
+    with contextlib.suppress(KeyError, ValueError):
+        if not math.isnan(value := float(argument or 0)):
+            return min(max(value, -LARGEST_VALUE), LARGEST_VALUE), Verb[verb.upper()]
+    verbs = ", ".join(verb.name.lower() for verb in Verb if verb)
+    raise InputError(f"cannot read the command {line!r}; give a number after one of {verbs}")

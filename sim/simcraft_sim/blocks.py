@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from simcraft_sim.errors import MissionError
 
 KIND, META_SHIFT = 0xFF, 8
+UNKNOWN = 254  # an id that Minecraft leaves free, for a block that the game reports and this table lacks
 
 # Traits: what the rules ask of a kind.
 COLLIDES = 1 << 0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simcraft_sim.backend import RUNNING, Commands, Senses
-from simcraft_sim.compiled.chance import GAME_STREAM, LAG_STREAM, split
+from simcraft_sim.compiled.chance import GAME_STREAM, split
 from simcraft_sim.compiled.instructions import prefetch
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import Array, items
@@ -12,7 +12,9 @@ from simcraft_sim.malmo.commands import next_command_due, run_commands, send
 from simcraft_sim.malmo.continuous import press_keys, release_controls, turn_head
 from simcraft_sim.malmo.drawing import draw_level, start_of
 from simcraft_sim.malmo.endings import check_ending, forget_endings
+from simcraft_sim.malmo.markers import check_markers
 from simcraft_sim.malmo.observations import report
+from simcraft_sim.malmo.randomising import randomise
 from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.malmo.timing import plan_step, shown_at
 from simcraft_sim.malmo.touching import check_touches, forget_touches
@@ -59,6 +61,8 @@ def tick(world: World, terrain: Terrain, player: Player, handlers: Handlers, age
     agent.reward += float(np.float64(agent.touch_reward)) * skipped
     if player.stirred or agent.cooling:
         check_touches(world, terrain, player, handlers, agent, True)
+        if len(items(handlers.markers)):
+            check_markers(player, handlers, agent, True)
     else:
         agent.reward += agent.touch_reward
     check_ending(world, player, handlers, agent)
@@ -90,13 +94,13 @@ def step(
     player, start = world.player, world.tick
 
     due, end = plan_step(handlers.pace, agent, start + 0)
-    shown = shown_at(handlers.pace, agent, end)
+    shown = shown_at(handlers, agent, end)
     if agent.ending == RUNNING and send(world, agent, all_commands[index], due) & handlers.discrete_verbs:
         while shown <= due:
             end += 1
-            shown = shown_at(handlers.pace, agent, end)
+            shown = shown_at(handlers, agent, end)
     if end >= handlers.time_limit:
-        end, shown = handlers.time_limit + 0, shown_at(handlers.pace, agent, handlers.time_limit - 1)
+        end, shown = handlers.time_limit + 0, shown_at(handlers, agent, handlers.time_limit - 1)
 
     agent.reward = 0.0
     while agent.ending == RUNNING:
@@ -133,6 +137,7 @@ def reset(
     terrain, handlers = terrains[0], handler_table[0]
     player, level = world.player, levels[choices[index]]
 
+    randomise(world, agent, handlers.ranges, seeds[index])
     _clear_world(world, terrain, seeds[index])
     draw_level(world, terrain, level)
     x, y, z = start_of(world, terrain, level)
@@ -140,8 +145,7 @@ def reset(
     player.yaw, player.pitch = level.yaw, level.pitch
     revive(world, terrain, player)
 
-    agent.lag_key, agent.reward = split(seeds[index], LAG_STREAM), 0.0
-    agent.started, agent.waiting_count, agent.seen_changes = True, 0, -1
+    agent.started, agent.reward, agent.waiting_count, agent.seen_changes = True, 0.0, 0, -1
     release_controls(agent)
     forget_touches(agent)
     forget_endings(agent)
@@ -151,11 +155,13 @@ def reset(
 
 @inline_rule
 def _clear_world(world: World, terrain: Terrain, seed: np.uint64) -> None:
-    restore(world, terrain)
     clear_updates(world)
     world.chance.state = split(seed, GAME_STREAM)
-    world.tick = world.fault = world.changes = world.item_count = 0
-    world.heights, world.precarious = terrain.heights, terrain.precarious
+    world.tick = world.fault = world.changes = 0
+    if world.reused:
+        return
+    restore(world, terrain)
+    world.heights, world.precarious, world.item_count = terrain.heights, terrain.precarious, 0
     fires, lying = items(terrain.fires), items(terrain.items)
     for index in range(len(fires)):
         schedule_fire(world, fires[index])

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from simcraft_sim import engine
-from simcraft_sim.backend import Backend, Commands, Senses
+from simcraft_sim.backend import Backend, Commands
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.cpu import Cpu
 from simcraft_sim.compiled.hashing import slots_for
@@ -14,9 +14,9 @@ from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import Fault, InputError, WorldFaultError
 from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.malmo.state import Agent
-from simcraft_sim.malmo.timing import TIMINGS, Lag
 from simcraft_sim.mission.approximations import name_approximations
 from simcraft_sim.mission.elements import Mission
+from simcraft_sim.profile import TIMINGS, Profile, ends_of
 from simcraft_sim.terrain import build_terrain
 
 MAX_STEP_TICKS = 100_000
@@ -26,6 +26,7 @@ class Simulator(Backend):
     """Worlds that share a mission's terrain, drawing and handlers. Levels are drawn over that.
 
     A step lasts a number of ticks drawn from `step_ticks`, and can carry up to `commands_a_step` commands.
+    With `wait_for_moves`, one that has a discrete command goes on until the move shows.
     """
 
     def __init__(
@@ -33,8 +34,9 @@ class Simulator(Backend):
         mission: Mission,
         count: int = 1,
         *,
-        lag: Lag = TIMINGS["malmo"],
+        profile: Profile = TIMINGS["malmo"],
         step_ticks: tuple[int, int] = (1, 1),
+        wait_for_moves: bool = True,
         commands_a_step: int = 4,
         capacity: Capacity = Capacity(),  # noqa: B008 (it is frozen)
         device: Device | None = None,
@@ -43,7 +45,8 @@ class Simulator(Backend):
             raise InputError(f"a step must last from 1 to {MAX_STEP_TICKS:,} ticks, shortest first, not {step_ticks}")
         capacity.check_room(count)
         self.device = device = device or Cpu()
-        handlers = HandlerTable(mission, lag, step_ticks)
+        handlers = HandlerTable(mission, profile, step_ticks)
+        handlers.table["discrete_verbs"][:] *= wait_for_moves
         terrain = build_terrain(mission, capacity)
         worlds = capacity.worlds(count)
         worlds["window"][:] = terrain["window"]
@@ -51,17 +54,15 @@ class Simulator(Backend):
         agents = Table(
             Agent,
             count,
-            waiting=commands_a_step * (1 + (lag.command_delay + 1) // step_ticks[0]),
+            waiting=commands_a_step * (1 + (ends_of(profile.command_delay)[1] + 1) // step_ticks[0]),
             touched=slots_for(capacity.touched),
-            next_payment=len(settings["touches"]),
+            next_payment=len(settings["touches"]) + len(settings["markers"]),
             commands_used=len(settings["quotas"]),
         )
-        grids = settings["grids"]
-        senses = Table(Senses, count, grid=int(np.sum(grids["width"] * grids["height"] * grids["depth"])))
 
         self.descriptions = tuple(handlers.descriptions)
         self.worlds, self.terrain, self.agents, self.handlers, self.senses = (
-            table.to(device) for table in (worlds, terrain, agents, handlers.table, senses)
+            table.to(device) for table in (worlds, terrain, agents, handlers.table, handlers.blank_senses(count))
         )
         self._faults = device.put(np.zeros(count, np.uint8))
         self._commands_a_step = commands_a_step
@@ -86,6 +87,9 @@ class Simulator(Backend):
             self.device.write(self._faults, np.zeros_like(faults))
             world = int(np.flatnonzero(faults)[0])
             raise WorldFaultError(world, Fault(faults[world]))
+
+    def close(self) -> None:
+        pass
 
     def _check_rows(self, **arrays: tuple[Any, Any]) -> None:
         for name, (array, dtype) in arrays.items():

@@ -12,7 +12,8 @@ from simcraft_sim.capacity import Capacity, chunks_drawn
 from simcraft_sim.compiled.cpu import Cpu
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import Fault, MissionError, WorldFaultError
-from simcraft_sim.malmo.state import Agent, Handlers
+from simcraft_sim.malmo.handlers import HandlerTable
+from simcraft_sim.malmo.state import Agent
 from simcraft_sim.minecraft.cells import CHUNK_CELLS
 from simcraft_sim.minecraft.state import Terrain
 from simcraft_sim.mission.elements import Mission
@@ -27,7 +28,8 @@ def build_terrain(mission: Mission, capacity: Capacity) -> Table:
     flat = _flat_fields(mission, capacity, scratch.lengths["window"])
     scratch["window"][:] = flat["window"]
 
-    tables = (scratch, Table.of(Terrain, **flat), Table(Agent, 1), Table(Handlers, 1), Table(Senses, 1))
+    handlers = HandlerTable(Mission(world=mission.world)).table
+    tables = (scratch, Table.of(Terrain, **flat), Table(Agent, 1), handlers, Table(Senses, 1))
     faults, choices, seeds = np.zeros(1, np.uint8), np.zeros(1, np.int32), np.zeros(1, np.uint64)
     draw = Cpu().bind(engine.reset, *(table.records for table in tables), faults, drawing.records, choices, seeds)
     if draw(0, 1):

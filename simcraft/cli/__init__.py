@@ -1,4 +1,4 @@
-"""The `simcraft` command. Exit status is 0 for success, 1 for a failed run and 2 for bad input."""
+"""The `simcraft` command. Exit status is 0 for success, 1 for a failed run or check, and 2 for bad input."""
 
 import argparse
 import json
@@ -40,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(json.dumps(result))
     else:
         module.show(result)
-    return 0
+    return int(hasattr(module, "failed") and module.failed(result))
 
 
 def _fail(message: str, status: int) -> int:

@@ -1,7 +1,6 @@
 """A run folder: what was trained, its weights, and where to go on from. Reading one runs no code from it."""
 
 import dataclasses
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field
 
 from simcraft.checked import checked
-from simcraft.files import replace_file
+from simcraft.files import damaged, read_json, replace_file, write_json
 from simcraft.learn.settings import Positive, PPOSettings
 from simcraft.tasks import make_task
 from simcraft_sim.errors import InputError
@@ -71,22 +70,18 @@ class RunFolder:
         self.write(run)
 
     def write(self, run: Run) -> None:
-        replace_file(self.description, (json.dumps(dataclasses.asdict(run), indent=2) + "\n").encode())
+        write_json(self.description, dataclasses.asdict(run))
 
     def read(self) -> Run:
         if not self.description.is_file():
             raise InputError(f"{self.path} is not a run folder: it has no run.json; make one with `simcraft train`")
+        stored = read_json(self.description, FORMAT)
         try:
-            stored = json.loads(self.description.read_bytes())
-            if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
-                raise InputError("it states no format")
-            if stored["format"] <= FORMAT:
-                run = checked(Run, stored, "field")
-                run.make_task()
-                return run
-        except ValueError as error:
-            raise self._damaged(self.description, error) from None
-        raise InputError(f"{self.path} has format {stored['format']}, from a newer SimCraft; upgrade to open it")
+            run = checked(Run, stored, "field")
+            run.make_task()
+        except InputError as error:
+            raise damaged(self.description, error) from None
+        return run
 
     def policy(self, device: str = "cpu") -> "Policy":
         from simcraft.arrays import check_device
@@ -113,18 +108,15 @@ class RunFolder:
         try:
             stored = load(path.read_bytes())
         except SafetensorError as error:
-            raise self._damaged(path, error) from None
+            raise damaged(path, error) from None
         if strangers := sorted(stored.keys() - targets.keys() - set(others)):
-            raise self._damaged(path, f"its {strangers[0]} does not fit the network in run.json")
+            raise damaged(path, f"its {strangers[0]} does not fit the network in run.json")
         if absent := sorted(set(others) - stored.keys()):
-            raise self._damaged(path, f"it has no {absent[0]}")
+            raise damaged(path, f"it has no {absent[0]}")
         for name, target in targets.items():
             if name not in stored or stored[name].shape != target.shape:
-                raise self._damaged(path, f"its {name} does not fit the network in run.json")
+                raise damaged(path, f"its {name} does not fit the network in run.json")
             if not stored[name].isfinite().all():
-                raise self._damaged(path, f"its {name} is not finite")
+                raise damaged(path, f"its {name} is not finite")
             target.copy_(stored[name])
         return stored
-
-    def _damaged(self, path: Path, cause: object) -> InputError:
-        return InputError(f"{path} is damaged ({cause}); restore it from a copy, or train again")

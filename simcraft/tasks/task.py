@@ -8,12 +8,14 @@ from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from simcraft.checked import option
+from simcraft.profiles import as_profile
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.mission.elements import Mission
+from simcraft_sim.profile import Profile
 
 # How `score` judges a step.
 PLAYING, SUCCEEDED, FAILED, TIMED_OUT = range(4)
@@ -23,6 +25,9 @@ PLAYING, SUCCEEDED, FAILED, TIMED_OUT = range(4)
 class Options:
     timing: Literal["malmo", "ideal"] = option("malmo", "malmo has the game's lag; ideal has none")
     levels: Annotated[int, Field(ge=0, lt=2**63)] = option(0, "train on only the first N levels; 0 is no limit")
+    profile: Annotated[Profile | None, BeforeValidator(as_profile)] = option(
+        None, "a file from `simcraft calibrate`, whose lag and constants replace the usual ones"
+    )
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
@@ -58,6 +63,8 @@ class Task(ABC, Generic[OptionsT]):
 
     def __init__(self, options: OptionsT) -> None:
         self.options = options
+        profile = options.profile or Profile()
+        self.profile = profile.without_lag() if options.timing == "ideal" else profile
 
     @abstractmethod
     def memories(self, count: int) -> Table: ...

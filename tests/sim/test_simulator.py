@@ -3,8 +3,8 @@ import pytest
 
 from simcraft_sim.backend import command_table
 from simcraft_sim.errors import InputError, WorldFaultError
-from simcraft_sim.malmo.timing import Lag
 from simcraft_sim.mission.level import levels_of
+from simcraft_sim.profile import Profile
 from simcraft_sim.simulator import Simulator
 from tests.game import CONTINUOUS, Game, mission
 
@@ -16,7 +16,7 @@ CHOICES, SEEDS, CHOSEN = np.zeros(2, np.int32), np.zeros(2, np.uint64), np.ones(
     ("misuse", "error", "message"),
     [
         (lambda sim: sim.stepper(command_table(["move 1"]), CHOSEN), InputError, "commands must be"),
-        (lambda sim: Lag(command_delay=-2), InputError, "delay of 0"),
+        (lambda sim: Profile(command_delay=-2), InputError, "command_delay must lie from 0"),
         (lambda sim: sim.stepper(COMMANDS, CHOSEN[:1]), InputError, "chosen must be"),
         (lambda sim: sim.stepper(COMMANDS, np.ones(4, bool)[::-2]), InputError, "contiguous"),
         (lambda sim: sim.resetter(LEVELS, CHOICES, [0, 1]), InputError, "seeds must be an array of uint64"),

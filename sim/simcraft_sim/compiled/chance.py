@@ -8,7 +8,7 @@ from simcraft_sim.compiled.records import U64, Record
 
 # Unsigned throughout, because Numba turns a mix of signed and unsigned 64-bit integers into floats.
 STRIDE, _TWIST = np.uint64(0xA0761D6478BD642F), np.uint64(0xE7037ED1A0B428DB)
-LEVEL_STREAM, GAME_STREAM, LAG_STREAM, NEXT_EPISODE = range(4)
+LEVEL_STREAM, GAME_STREAM, LAG_STREAM, NEXT_EPISODE, PROFILE_STREAM = range(5)
 
 
 class Stream(Record):

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from simcraft_sim.backend import QUIT, Commands, Verb
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
@@ -9,7 +11,8 @@ from simcraft_sim.errors import Fault
 from simcraft_sim.malmo.continuous import continuous_command
 from simcraft_sim.malmo.discrete import discrete_command
 from simcraft_sim.malmo.endings import count_command
-from simcraft_sim.malmo.state import CONTINUOUS, DISCRETE, Agent, Handlers
+from simcraft_sim.malmo.markers import check_markers
+from simcraft_sim.malmo.state import CONTINUOUS, DISCRETE, QUITTING, Agent, Handlers
 from simcraft_sim.malmo.touching import check_touches
 from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World
 
@@ -20,7 +23,7 @@ def send(world: World, agent: Agent, commands: Commands, due: int) -> int:
     lines, waiting, verbs = items(commands.lines), items(agent.waiting), 0
     for index in range(len(lines)):
         verb, value = lines[index].verb, lines[index].value
-        if verb > Verb.QUIT or math.isnan(value):
+        if verb > Verb.CHAT or math.isnan(value):
             world.fault = Fault.BAD_COMMAND.value
         elif verb != Verb.NONE:
             # The simulator sized the queue for the longest delay and the shortest step.
@@ -45,12 +48,15 @@ def run_commands(world: World, terrain: Terrain, player: Player, handlers: Handl
         agent.waiting_count -= 1
         for index in range(agent.waiting_count):
             waiting[index] = waiting[index + 1]
-        if not _offer(world, terrain, player, handlers, agent, verb, value):
+        accepted = _offer(world, terrain, player, handlers, agent, verb, value)
+        agent.accepted = agent.accepted << np.uint64(1) | np.uint64(accepted)
+        if not accepted:
             continue
         agent.reward += handlers.command_reward
         count_command(handlers, agent, verb)
         if next_command_due(agent) <= world.tick:
             check_touches(world, terrain, player, handlers, agent, False)
+            check_markers(player, handlers, agent, False)
             player.stirred = True
             if agent.fired:
                 agent.waiting_count = 0
@@ -71,7 +77,7 @@ def _offer(
                 continue
         elif chain[index].kind == CONTINUOUS:
             continuous_command(player, agent, verb, value)
-        else:
+        elif chain[index].kind == QUITTING:
             agent.fired |= QUIT
             agent.descriptions |= handlers.quit_description
         return True

@@ -43,7 +43,7 @@ def press_keys(player: Player, agent: Agent) -> None:
 
 @rule
 def turn_head(player: Player, handlers: Handlers, agent: Agent, tick: int) -> None:
-    degrees = handlers.degrees_a_tick * wall_clock_ticks(handlers.pace, agent, tick)
+    degrees = handlers.degrees_a_tick * wall_clock_ticks(agent, tick)
     player.yaw += agent.turn * degrees
     player.pitch = min(max(player.pitch + agent.pitch * degrees, -90.0), 90.0)
 

@@ -78,7 +78,7 @@ def _stride(world: World, terrain: Terrain, player: Player, handlers: Handlers, 
     own_feet, feet = cell_at(world, terrain, x, y, z), cell_at(world, terrain, to_x, y, to_z)
     floor_ahead, head = cell_at(world, terrain, to_x, ground, to_z), cell_at(world, terrain, to_x, y + 1, to_z)
 
-    watched, noticed = items(handlers.watched), 0
+    watched, noticed = items(handlers.watched), len(items(handlers.markers))
     for cell in (own, own_feet, own_head, floor_ahead, feet, head):
         noticed |= watched[np.uint8(cell)]
     centred = (at_x - x == 0.5) & (at_z - z == 0.5) & (at_y - y < 0.125)

@@ -27,7 +27,7 @@ def check_ending(world: World, player: Player, handlers: Handlers, agent: Agent)
     died = player.death_ticks >= DEATH_TICKS
     if agent.fired or died or world.tick >= handlers.time_limit:
         _end(handlers, agent, died, world.tick >= handlers.time_limit)
-        agent.ending |= DIED * (player.health <= 0)  # even where Malmo, still counting its 20 ticks, would not say so
+        agent.ending |= DIED * (player.death_ticks > 0)  # the last observation had no life, whatever the quit code says
 
 
 @rule

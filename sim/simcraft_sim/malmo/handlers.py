@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from simcraft_sim.backend import Verb
+from simcraft_sim.backend import QUIT, QUOTA, REACHED, TIME_UP, TOUCHED, Senses, Verb
 from simcraft_sim.blocks import Block, block_named
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import MissionError
 from simcraft_sim.malmo import state
-from simcraft_sim.malmo.timing import Lag
 from simcraft_sim.minecraft.state import FOREVER
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.level import BORDER
+from simcraft_sim.profile import LIMITS, TIMINGS, Profile, ends_of
 
 MS_A_TICK = 50
 TICKS_A_DAY = 24_000
@@ -27,6 +27,7 @@ _COMMAND_HANDLERS = {
     xml.DiscreteMovementCommands: (state.DISCRETE, [*_SHARED, *_COMPASS, "jumpmove", "jumpstrafe", "jumpuse", "look"]),
     xml.ContinuousMovementCommands: (state.CONTINUOUS, [*_SHARED, "pitch", "crouch"]),
     xml.MissionQuitCommands: (state.QUITTING, ["quit"]),
+    xml.ChatCommands: (state.CHATTING, ["chat"]),
 }
 _BEHAVIOURS = {
     "onceOnly": state.ONCE_ONLY,
@@ -37,19 +38,23 @@ _BEHAVIOURS = {
 
 
 class HandlerTable:
-    """`table` is one `Handlers` record, and `descriptions` are the words behind its bits."""
+    """`table` is one `Handlers` record, and `descriptions` are the words behind its bits, each with its ending."""
 
-    def __init__(self, mission: xml.Mission, lag: Lag, step_ticks: tuple[int, int]) -> None:
-        self.descriptions: list[str] = []
+    def __init__(
+        self, mission: xml.Mission, profile: Profile = TIMINGS["malmo"], step_ticks: tuple[int, int] = (1, 1)
+    ) -> None:
+        self.descriptions: dict[str, int] = {}
         self._mission = mission
         self._end_rewards: tuple[xml.Reward, ...] = ()
         self._fields: dict[str, Any] = {
-            "pace": (*dataclasses.astuple(lag), *step_ticks),
+            "pace": step_ticks,
+            "late_stats": profile.late_stats,
+            "ranges": tuple(ends_of(getattr(profile, name)) for name in LIMITS),
             "start_time": mission.start_time or 0,
             "time_passes": mission.time_passes,
             "time_limit": FOREVER,
             "discrete_verbs": 0,
-            **{name: [] for name in ("commands", "touches", "quotas", "grids")},
+            **{name: [] for name in ("commands", "touches", "markers", "quotas", "grids")},
         }
         if not 0 <= self._fields["start_time"] < TICKS_A_DAY:
             raise MissionError(f"<StartTime> must be from 0 to {TICKS_A_DAY - 1}, not {mission.start_time}")
@@ -65,6 +70,9 @@ class HandlerTable:
             end_rewards=[self._end_reward(description) for description in self.descriptions],
             **self._fields,
         )
+
+    def blank_senses(self, count: int) -> Table:
+        return Table(Senses, count, grid=sum(math.prod(grid[3:6]) for grid in self._fields["grids"]))
 
     def _add(self, handler: object) -> None:
         fields = self._fields
@@ -82,15 +90,21 @@ class HandlerTable:
             case xml.RewardForTouchingBlockType(blocks) | xml.AgentQuitFromTouchingBlockType(blocks):
                 for block in blocks:
                     fields["touches"] += list(self._touches(block, entry=len(fields["touches"])))
+            case xml.RewardForReachingPosition(markers) | xml.AgentQuitFromReachingPosition(markers):
+                fields["markers"] += map(self._marker, markers)
             case xml.AgentQuitFromReachingCommandQuota(total, description, quotas):
                 rows = [] if total is None else [(description, -1, total)]
                 rows += [(quota.description, _verb_bits(quota.commands.split()), quota.quota) for quota in quotas]
-                fields["quotas"] += [(self._bit(words), verbs, min(max(n, 0), FOREVER)) for words, verbs, n in rows]
+                fields["quotas"] += [
+                    (self._bit(words, QUOTA), verbs, min(max(quota, 0), FOREVER)) for words, verbs, quota in rows
+                ]
             case xml.AgentQuitFromTimeUp(limit, description) | xml.ServerQuitFromTimeUp(limit, description):
                 if (ticks := max(math.ceil(limit / MS_A_TICK), 1)) < fields["time_limit"]:
-                    fields["time_limit"], fields["time_description"] = ticks, self._bit(description)
+                    fields["time_limit"], fields["time_description"] = ticks, self._bit(description, TIME_UP)
             case xml.ServerQuitWhenAnyAgentFinishes():
                 pass  # a lone agent's finish ends the mission anyway
+            case xml.ObservationFromRecentCommands():
+                pass  # the agent always remembers which were accepted
             case _:
                 raise MissionError(f"<{type(handler).__name__}> is not simulated; remove it")
 
@@ -107,7 +121,7 @@ class HandlerTable:
             case xml.ContinuousMovementCommands(degrees_a_second):
                 self._fields["degrees_a_tick"] = degrees_a_second * MS_A_TICK / 1000
             case xml.MissionQuitCommands(description):
-                self._fields["quit_description"] = self._bit(description)
+                self._fields["quit_description"] = self._bit(description, QUIT)
         self._fields["commands"].append((verbs, kind))
 
     def _touches(self, spec: xml.BlockReward | xml.BlockQuit, entry: int) -> Iterator[tuple[Any, ...]]:
@@ -116,20 +130,25 @@ class HandlerTable:
             cooldown = min(max(int(spec.cooldown_in_ms // max(self._mission.ms_per_tick, 1)) + 1, 0), FOREVER - 1)
             head, behaviour = (0, spec.reward, cooldown, entry), _BEHAVIOURS[spec.behaviour]
         else:
-            head, behaviour = (self._bit(spec.description), 0.0, 0, entry), state.ENDS
+            head, behaviour = (self._bit(spec.description, TOUCHED), 0.0, 0, entry), state.ENDS
         names = {name.removeprefix("flowing_") for name in spec.type.split()}
         for name in sorted(names | {f"flowing_{name}" for name in names & {"water", "lava"}}):
             block = block_named(name)
             yield *head, _matching_metas(block, spec), block.kind, behaviour
 
-    def _bit(self, description: str) -> int:
+    def _marker(self, marker: xml.MarkerReward | xml.MarkerQuit) -> tuple[Any, ...]:
+        place = marker.x, marker.y, marker.z
+        if isinstance(marker, xml.MarkerQuit):
+            return *place, self._bit(marker.description, REACHED), marker.tolerance, 0.0, state.ENDS
+        return *place, 0, marker.tolerance, marker.reward, state.ONCE_ONLY if marker.oneshot else state.CONSTANT
+
+    def _bit(self, description: str, ending: int) -> int:
         if not description:
             return 0
-        if description not in self.descriptions:
-            self.descriptions.append(description)
+        self.descriptions.setdefault(description, ending)
         if len(self.descriptions) > MAX_DESCRIPTIONS:
             raise MissionError(f"the mission has over {MAX_DESCRIPTIONS} different quit descriptions; merge some")
-        return 1 << self.descriptions.index(description)
+        return 1 << list(self.descriptions).index(description)
 
     def _end_reward(self, description: str) -> float:
         parts = description.lower().split(";")
@@ -149,6 +168,10 @@ def _matching_metas(block: Block, spec: xml.BlockSpec) -> int:
         elif words and isinstance(spec, xml.BlockReward):
             metas = 0
     return metas
+
+
+def grid_cells(grid: xml.Grid) -> int:
+    return math.prod(_grid(grid)[3:6])
 
 
 def _grid(grid: xml.Grid) -> tuple[int, ...]:

@@ -11,7 +11,7 @@ from simcraft_sim.minecraft.state import Player, Terrain, World
 
 @rule
 def report(world: World, terrain: Terrain, player: Player, handlers: Handlers, agent: Agent, senses: Senses) -> None:
-    x, y, z = (player.sent_x, player.sent_y, player.sent_z) if handlers.pace.late_stats else position(player)
+    x, y, z = (player.sent_x, player.sent_y, player.sent_z) if handlers.late_stats else position(player)
     if handlers.full_stats:
         senses.x, senses.y, senses.z = x, y, z
         senses.yaw = player.yaw if abs(player.yaw) < 360 else player.yaw - 360 * int(player.yaw / 360)

@@ -2,7 +2,7 @@
 
 from simcraft_sim.compiled.records import F32, F64, I32, I64, U8, U16, U64, Bool, Record, Span
 
-DISCRETE, CONTINUOUS, QUITTING = range(3)
+DISCRETE, CONTINUOUS, QUITTING, CHATTING = range(4)
 ONCE_ONLY, ONCE_PER_BLOCK, ONCE_PER_TIME_SPAN, CONSTANT, ENDS = range(5)
 
 
@@ -40,23 +40,54 @@ class Grid(Record):
     absolute: Bool
 
 
-class Pace(Record):
-    """The fields of `timing.Lag`, and the range of a step's length in ticks."""
+class Marker(Record):
+    x: F64
+    y: F64
+    z: F64
+    description: U64
+    tolerance: F32
+    reward: F32
+    behaviour: U8
 
-    command_delay: I32
-    slow_commands: F64
-    late_stats: Bool
-    repeats: F64
-    turn_jitter: F64
-    turn_drift: F64
+
+class Range(Record):
+    low: F64
+    high: F64
+
+
+class Ranges(Record):
+    """The numbers of a `Profile`, from which each episode draws its own."""
+
+    command_delay: Range
+    slow_commands: Range
+    repeats: Range
+    turn_jitter: Range
+    turn_drift: Range
+    fire_spread: Range
+    fire_damage: Range
+
+
+class Pace(Record):
+    """How many ticks a step lasts."""
+
     shortest: I32
     longest: I32
+
+
+class Lag(Record):
+    key: U64
+    command_delay: I32
+    slow_commands: F32
+    repeats: F32
+    turn_jitter: F32
+    turn_drift: F32
 
 
 class Handlers(Record, read_only=True):
     """A description is a bit, whose position is its index in `end_rewards`."""
 
     pace: Pace
+    late_stats: Bool
     start_time: I32
     time_passes: Bool
     time_limit: I32
@@ -69,13 +100,16 @@ class Handlers(Record, read_only=True):
     command_reward: F32
     death_reward: F32
     discrete_verbs: I32
+    """A bit for each verb whose step lasts until the move shows."""
     commands: Span[CommandHandler]
     watched: Span[U8]
     """For each kind of block, whether any touch names it."""
     touches: Span[Touch]
+    markers: Span[Marker]
     quotas: Span[Quota]
     end_rewards: Span[F32]
     grids: Span[Grid]
+    ranges: Ranges
 
 
 class Waiting(Record):
@@ -86,7 +120,7 @@ class Waiting(Record):
 
 class Agent(Record):
     started: Bool
-    lag_key: U64
+    lag: Lag
     reward: F64
     """Paid since the step began."""
     descriptions: U64
@@ -95,7 +129,7 @@ class Agent(Record):
     ending: U8
 
     touch_reward: F32
-    """What each tick pays while the touched blocks stay the same."""
+    """What each tick pays while the player and the touched blocks stay the same."""
     cooling: Bool
     """Whether a touched block will pay again after its cooldown."""
 
@@ -110,10 +144,12 @@ class Agent(Record):
     seen_changes: I32
     """Where the grids were last read from, and the world's count of changes then."""
 
+    accepted: U64
+    """A bit for each of the last commands to run, the latest lowest: whether a handler took it."""
     waiting_count: I32
     touched_count: I32
     waiting: Span[Waiting]
     touched: Span[I64]
     next_payment: Span[I32]
-    """For each `Block` entry, the first tick on which it may pay again."""
+    """For each `Block` entry and then each marker, the first tick on which it may pay again."""
     commands_used: Span[I32]

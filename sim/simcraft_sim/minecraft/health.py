@@ -132,7 +132,7 @@ def _burn(player: Player, was_in_lava: int, moved: bool) -> None:
         hurt(player, 4.0, True)
         player.fire = max(player.fire, 300)
     if player.hazards & FLAMES:
-        hurt(player, 1.0, True)
+        hurt(player, float(np.float64(player.fire_damage)), True)
     if player.hazards & FLAMES and not player.hazards & WET:
         for _ in range(1 + moved):  # the server moves the player itself, and again for a reported move
             player.fire = 160 if player.fire == -1 else player.fire + 1

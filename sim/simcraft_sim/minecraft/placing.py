@@ -18,7 +18,7 @@ from simcraft_sim.minecraft.cells import (
     write_cell,
     write_row,
 )
-from simcraft_sim.minecraft.state import Heights, Player, Terrain, World
+from simcraft_sim.minecraft.state import PACE_SHIFT, USUAL_PACE, Heights, Player, Terrain, World
 from simcraft_sim.minecraft.updates import schedule
 from simcraft_sim.mission.flat import HEIGHT
 
@@ -65,7 +65,8 @@ def _widen(heights: Heights, y: int, written: int) -> None:
 @inline_rule
 def schedule_fire(world: World, place: int) -> None:
     random = bits(world.chance)
-    schedule(world, place, world.tick + 0, world.tick + 30 + scaled(random, 10), random)
+    wait = (30 + scaled(random, 10)) * world.fire_pace + USUAL_PACE // 2 >> PACE_SHIFT
+    schedule(world, place, world.tick + 0, world.tick + wait, random)
 
 
 @inline_rule

@@ -5,6 +5,8 @@ from simcraft_sim.compiled.records import F32, F64, I16, I32, I64, U8, U16, U64,
 
 FOREVER = 1 << 29
 """More ticks than any mission lasts."""
+PACE_SHIFT = 12
+USUAL_PACE = 1 << PACE_SHIFT
 
 
 class Player(Record):
@@ -56,6 +58,7 @@ class Player(Record):
     exhaustion: F32
     hit: F32
     """The largest hit of this tick."""
+    fire_damage: F32
     food: I16
     food_timer: I16
     air: I16
@@ -92,7 +95,11 @@ class World(Record):
     player: Player
     chance: Stream
     tick: I32
+    fire_pace: I32
+    """The wait between a fire's updates, where `USUAL_PACE` is the game's."""
     fault: U8
+    reused: Bool
+    """Whether the next mission is drawn over what this one leaves, as in Malmo."""
     heights: Heights
     precarious: Bool
     """Whether a block may have been placed without support."""

@@ -53,13 +53,24 @@ class DrawCuboid(Drawn):
 
 
 @dataclass(frozen=True)
+class DrawLine(Drawn):
+    x1: int
+    y1: int
+    z1: int
+    x2: int
+    y2: int
+    z2: int
+    steptype: str | None = None
+
+
+@dataclass(frozen=True)
 class DrawItem(Drawn):
     x: int
     y: int
     z: int
 
 
-Drawing = DrawBlock | DrawCuboid | DrawItem
+Drawing = DrawBlock | DrawCuboid | DrawLine | DrawItem
 
 
 @dataclass(frozen=True)
@@ -113,7 +124,17 @@ class MissionQuitCommands(CommandHandler):
 
 
 @dataclass(frozen=True)
+class ChatCommands(CommandHandler):
+    pass
+
+
+@dataclass(frozen=True)
 class ObservationFromFullStats:
+    pass
+
+
+@dataclass(frozen=True)
+class ObservationFromRecentCommands:
     pass
 
 
@@ -167,6 +188,19 @@ class RewardForTouchingBlockType(RewardHandler):
 
 
 @dataclass(frozen=True)
+class MarkerReward(Pos):
+    reward: float
+    tolerance: float
+    oneshot: bool = True
+    distribution: Literal[""] = ""
+
+
+@dataclass(frozen=True)
+class RewardForReachingPosition(RewardHandler):
+    markers: tuple[MarkerReward, ...] = nested(tag="Marker")
+
+
+@dataclass(frozen=True)
 class RewardForSendingCommand(RewardHandler):
     reward: float = -1.0
     distribution: Literal[""] = ""
@@ -194,6 +228,17 @@ class BlockQuit(BlockSpec):
 @dataclass(frozen=True)
 class AgentQuitFromTouchingBlockType:
     blocks: tuple[BlockQuit, ...] = nested(tag="Block")
+
+
+@dataclass(frozen=True)
+class MarkerQuit(Pos):
+    tolerance: float = 0.5
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class AgentQuitFromReachingPosition:
+    markers: tuple[MarkerQuit, ...] = nested(tag="Marker")
 
 
 @dataclass(frozen=True)
@@ -231,13 +276,17 @@ AgentHandler = (
     DiscreteMovementCommands
     | ContinuousMovementCommands
     | MissionQuitCommands
+    | ChatCommands
     | ObservationFromFullStats
+    | ObservationFromRecentCommands
     | ObservationFromGrid
     | VideoProducer
     | RewardForTouchingBlockType
+    | RewardForReachingPosition
     | RewardForSendingCommand
     | RewardForMissionEnd
     | AgentQuitFromTouchingBlockType
+    | AgentQuitFromReachingPosition
     | AgentQuitFromReachingCommandQuota
     | AgentQuitFromTimeUp
 )

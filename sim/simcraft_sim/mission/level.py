@@ -5,16 +5,28 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from simcraft_sim.blocks import ITEM_KINDS, ITEM_NAMES, attributes_of, state_of
 from simcraft_sim.compiled.kernels import rule
 from simcraft_sim.compiled.records import F32, F64, I32, U8, U16, Bool, Record, Span, Table, items
 from simcraft_sim.errors import MissionError
-from simcraft_sim.mission.elements import DrawBlock, DrawCuboid, Drawing, DrawingDecorator, DrawItem, Mission, Placement
+from simcraft_sim.mission.elements import (
+    DrawBlock,
+    DrawCuboid,
+    Drawing,
+    DrawingDecorator,
+    DrawItem,
+    DrawLine,
+    Mission,
+    Placement,
+)
 from simcraft_sim.mission.flat import HEIGHT
 
 CUBOID, PATTERN, ITEM = range(3)
 BORDER = 30_000_000  # Minecraft's world ends here
 MAX_VOLUME = 1 << 24
+MAX_LINE = 1 << 14
 
 
 class Draw(Record):
@@ -59,7 +71,7 @@ def add_draw(level: Level, shape: int, state: int, low: tuple[int, int, int], hi
 
 def levels_of(missions: Sequence[Mission]) -> Table:
     """Each mission's drawing and placement, as one level."""
-    drawings = [[_draw_row(draw) for draw in mission.draws] for mission in missions]
+    drawings = [[_draw_row(part) for draw in mission.draws for part in _parts(draw)] for mission in missions]
     levels = Table(Level, len(missions), draws=max(map(len, drawings)))
     for index, (mission, rows) in enumerate(zip(missions, drawings, strict=True)):
         volume = sum(max(y1 - y0 + 1, 0) * (x1 - x0 + 1) * (z1 - z0 + 1) for x0, y0, z0, x1, y1, z1, *_ in rows)
@@ -78,7 +90,25 @@ def levels_of(missions: Sequence[Mission]) -> Table:
     return levels
 
 
-def _draw_row(draw: Drawing) -> tuple[int, ...]:
+def _parts(draw: Drawing) -> Iterator[DrawBlock | DrawCuboid | DrawItem]:
+    """A line as its blocks, in Malmo's 32-bit arithmetic, with one more at each diagonal step."""
+    if not isinstance(draw, DrawLine):
+        yield draw
+        return
+    first, last = (draw.x1, draw.y1, draw.z1), (draw.x2, draw.y2, draw.z2)
+    _check_inside_border(draw, *first, *last)
+    offset = np.subtract(last, first)
+    if (steps := max(int(np.abs(offset).max()), 1)) > MAX_LINE:
+        raise MissionError(f"{draw} is over the limit of {MAX_LINE:,} blocks")
+    along = np.arange(steps + 1, dtype=np.float32)[:, None] * (offset.astype(np.float32) / np.float32(steps))
+    points = np.floor(np.array(first, np.float32) + along + np.float32(0.5)).astype(int).tolist()
+    for (old_x, old_y, old_z), (x, y, z) in itertools.pairwise([first, *points]):
+        name = draw.steptype if draw.steptype and y != old_y else draw.type
+        for at_z in (z, old_z) if x != old_x and z != old_z else (z,):
+            yield DrawBlock(x, y, at_z, type=name, variant=draw.variant, colour=draw.colour, face=draw.face)
+
+
+def _draw_row(draw: DrawBlock | DrawCuboid | DrawItem) -> tuple[int, ...]:
     if isinstance(draw, DrawCuboid):
         ends = [sorted(pair) for pair in ((draw.x1, draw.x2), (draw.y1, draw.y2), (draw.z1, draw.z2))]
     else:

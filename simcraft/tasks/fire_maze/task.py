@@ -27,7 +27,6 @@ from simcraft.tasks.fire_maze.arena import (
 from simcraft.tasks.task import Options, Task
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.records import Table
-from simcraft_sim.malmo.timing import TIMINGS
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.level import Level
 
@@ -85,7 +84,7 @@ class FireMaze(Task[FireMazeOptions]):
         self.side = side = size + 2
         self.step_ticks = options.step_ticks
         seconds = 9 * max(size, 10)
-        ticks = np.arange(options.step_ticks[0], options.step_ticks[1] + 1).clip(TIMINGS[options.timing].shortest_move)
+        ticks = np.arange(options.step_ticks[0], options.step_ticks[1] + 1).clip(self.profile.shortest_move)
         step_reward = WHOLE_TIME * float(ticks.mean()) / (20 * seconds)
         self.mission = _mission(size, seconds, _PUBLISHED_REWARDS if published else _escape_rewards(step_reward))
         # Fire lives at foot and head height only, and the window holds those cells' neighbours.
@@ -142,7 +141,8 @@ def _mission(size: int, seconds: int, rewards: tuple[xml.AgentHandler, ...]) -> 
     edge = size + 1
     arena = (
         xml.DrawCuboid(0, FLOOR, 0, edge, FLOOR, edge, type="glass"),
-        xml.DrawCuboid(0, FEET, 0, edge, TOP, edge, type="beacon"),
+        *(xml.DrawCuboid(0, FEET, z, edge, TOP, z, type="beacon") for z in (0, edge)),
+        *(xml.DrawCuboid(x, FEET, 1, x, TOP, size, type="beacon") for x in (0, edge)),
         xml.DrawCuboid(1, HEAD, 1, size, TOP, size, type="air"),
         xml.DrawCuboid(1, FEET, 1, size, FEET, size, type="sea_lantern"),
     )

@@ -111,6 +111,12 @@ def test_commands_that_cannot_be_run_are_errors():
     with pytest.raises(WorldFaultError, match="not simulated"):
         game.step("attack 1")
     game.reset()
-    with pytest.raises(WorldFaultError, match="not a number"):
+    with pytest.raises(InputError, match="'move nan'"):
         game.step("move nan")
+    with pytest.raises(InputError, match="'chat /kill' is not simulated"):
+        game.step("chat /kill")
+    game.commands["lines"][0, 0] = (float("nan"), Verb.MOVE)
+    game._step(0, 1)
+    with pytest.raises(WorldFaultError, match="not a number"):
+        game.simulator.check()
     assert max(Verb) < 31  # verbs are bits of a signed 32-bit word

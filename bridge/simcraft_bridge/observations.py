@@ -1,0 +1,102 @@
+"""Malmo's JSON observations, to senses and from them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from simcraft_bridge.wire import WireError
+from simcraft_sim.blocks import BY_KIND, BY_NAME, UNKNOWN
+from simcraft_sim.malmo.handlers import grid_cells
+from simcraft_sim.mission import elements as xml
+
+STATS = {
+    **{"x": "XPos", "y": "YPos", "z": "ZPos", "yaw": "Yaw", "pitch": "Pitch"},
+    **{"life": "Life", "food": "Food", "air": "Air", "world_time": "WorldTime"},
+}
+COUNTERS = {
+    "distance_travelled": "DistanceTravelled",
+    "damage_taken": "DamageTaken",
+    "time_alive": "TimeAlive",
+    "total_time": "TotalTime",
+}
+"""Stats that a reused world carries over, so senses count them from the mission's first observation."""
+RECENT_COMMANDS = "CommandsSinceLastObservation"
+STAND_IN = "SimCraftStandIn"
+"""The stand-in adds this key to its observations, so that whatever is made from them can say where they came from."""
+
+LARGEST_STAT = 1e18
+_KINDS = {name: block.kind for name, block in BY_NAME.items()}
+
+
+def parse_observation(text: str) -> dict[str, Any]:
+    try:
+        observation = json.loads(text)
+    except (ValueError, RecursionError):
+        observation = None
+    if not isinstance(observation, dict):
+        raise WireError(f"an observation is not a JSON object: {text[:80]!r}")
+    for key in (*STATS.values(), *COUNTERS.values()):
+        value = observation.get(key, 0)
+        if not (isinstance(value, int | float) and abs(value) < LARGEST_STAT):
+            raise WireError(f"an observation's {key} is not a number: {value!r:.80}")
+    return observation
+
+
+class ObservationFormat:
+    """What one mission's observations hold."""
+
+    def __init__(self, mission: xml.Mission) -> None:
+        handlers = {type(handler): handler for handler in mission.handlers}
+        self.name, self.full_stats = mission.name, xml.ObservationFromFullStats in handlers
+        self.lists_commands = xml.ObservationFromRecentCommands in handlers
+        grids: Sequence[xml.Grid] = getattr(handlers.get(xml.ObservationFromGrid), "grids", ())
+        self.grids = [(grid.name, grid_cells(grid)) for grid in grids]
+        self._keys = {*(("XPos",) if self.full_stats else ()), *(grid.name for grid in grids)}
+        self._last_grid, self._last_grid_text = b"", ""
+
+    def is_whole(self, observation: Mapping[str, Any]) -> bool:
+        """Stats and grids come from the server, so a mission's first observations may lack them."""
+        return self._keys <= observation.keys()
+
+    def read(self, observation: Mapping[str, Any], first: Mapping[str, Any], senses: Any) -> None:
+        """Fill one row of senses with what the observation holds."""
+        try:
+            for field, key in STATS.items():
+                if key in observation:
+                    senses[field] = observation[key]
+            for field, key in COUNTERS.items():
+                senses[field] = max(observation.get(key, 0) - first.get(key, 0), 0)
+            start = 0
+            for name, cells in self.grids:
+                if name in observation:
+                    if len(observation[name]) != cells:
+                        raise ValueError(f"the grid {name!r} has {len(observation[name])} blocks, not {cells}")
+                    senses["grid"][start : start + cells] = [_KINDS.get(block, UNKNOWN) for block in observation[name]]
+                start += cells
+        except (TypeError, ValueError, OverflowError) as error:
+            raise WireError(f"an observation does not fit the mission: {error}") from None
+
+    def write(self, senses: Any, carried: Mapping[str, int], commands: Sequence[str]) -> str:
+        """The observation for one row of senses, with counters that go on from `carried`. Empty if it has nothing."""
+        observation: dict[str, Any] = {}
+        if self.full_stats:
+            values = dict(zip(senses.dtype.names, senses.item(), strict=True))
+            observation = {key: values[field] for field, key in STATS.items()}
+            observation |= {key: values[field] + carried[field] for field, key in COUNTERS.items()}
+            observation |= {"Name": self.name, "IsAlive": values["life"] > 0}
+            observation |= {"MobsKilled": 0, "PlayersKilled": 0, "DamageDealt": 0, "Score": 0, "XP": 0}
+        if commands and self.lists_commands:
+            observation[RECENT_COMMANDS] = commands
+        if not (observation or self.grids):
+            return ""
+        observation[STAND_IN] = True
+        return json.dumps(observation)[:-1] + self._grid_text(senses["grid"].tobytes()) + "}"
+
+    def _grid_text(self, kinds: bytes) -> str:
+        if kinds != self._last_grid:
+            names, parts, start = [BY_KIND[kind].name for kind in kinds], [], 0
+            for name, cells in self.grids:
+                parts.append(f",{json.dumps(name)}:{json.dumps(names[start : start + cells], separators=(',', ':'))}")
+                start += cells
+            self._last_grid, self._last_grid_text = kinds, "".join(parts)
+        return self._last_grid_text

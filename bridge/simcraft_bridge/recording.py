@@ -1,0 +1,103 @@
+"""Malmo's recordings: a mission, and the commands, observations and rewards with the times at which they passed."""
+
+import bisect
+import gzip
+import io
+import tarfile
+import zlib
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple
+
+from simcraft_sim.errors import InputError
+
+MISSION_FILE = "missionInit.xml"
+LOGS = ("commands", "observations", "rewards")
+FILES = {MISSION_FILE, *(f"{log}.txt" for log in LOGS)}
+MAX_BYTES = 1 << 30
+
+
+class Line(NamedTuple):
+    time: datetime
+    text: str
+
+
+@dataclass
+class Recording:
+    mission_init: bytes = b""
+    commands: list[Line] = field(default_factory=list)
+    observations: list[Line] = field(default_factory=list)
+    rewards: list[Line] = field(default_factory=list)
+
+    def observations_before(self, line: Line) -> int:
+        return bisect.bisect_right(self.observations, line.time, key=lambda observation: observation.time)
+
+    def archive(self, name: str) -> bytes:
+        """A `.tgz` that holds one folder of this name, as Malmo's do."""
+        files = {f"{log}.txt": _log_bytes(lines) for log in LOGS if (lines := getattr(self, log))}
+        with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz", compresslevel=3) as archive:
+            for file, data in {MISSION_FILE: self.mission_init, **files}.items():
+                member = tarfile.TarInfo(f"{name}/{file}")
+                member.size = len(data)
+                archive.addfile(member, io.BytesIO(data))
+        return packed.getvalue()
+
+
+def read_recording(path: Path) -> Recording:
+    """From a `.tgz`, or from a folder in which each file may be compressed. Nothing is unpacked to disk."""
+    try:
+        files = _files_in_folder(path) if path.is_dir() else _files_in_archive(path)
+        if not files:
+            raise InputError(f"it holds none of {', '.join(sorted(FILES))}")
+        logs = {log: _log_lines(f"{log}.txt", files.get(f"{log}.txt", b"")) for log in LOGS}
+    except FileNotFoundError:
+        raise InputError(f"there is no recording {path}") from None
+    except tarfile.ReadError:
+        raise InputError(f"{path} is not a whole .tgz; give a Malmo recording, or its unpacked folder") from None
+    except (InputError, OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot read the recording {path}: {error}") from None
+    return Recording(files.get(MISSION_FILE, b""), **logs)
+
+
+def _files_in_folder(folder: Path) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    for path in (*folder.glob("*"), *folder.glob("*/*")):  # unpacking an archive gives a folder in a folder
+        if path.name.removesuffix(".gz") in FILES:
+            with path.open("rb") as file:
+                _take(files, path.name, file)
+    return files
+
+
+def _files_in_archive(path: Path) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    with tarfile.open(path) as archive:
+        for member in archive:
+            name = PurePosixPath(member.name.replace("\\", "/")).name
+            if member.isfile() and name.removesuffix(".gz") in FILES and (file := archive.extractfile(member)):
+                _take(files, name, file)
+    return files
+
+
+def _take(files: dict[str, bytes], name: str, file: IO[bytes]) -> None:
+    plain = name.removesuffix(".gz")
+    if plain in files:
+        raise InputError(f"it holds more than one {plain}; give one recording")
+    files[plain] = (file if plain == name else gzip.GzipFile(fileobj=file)).read(MAX_BYTES + 1)
+    if len(files[plain]) > MAX_BYTES:
+        raise InputError(f"its {plain} is over the limit of {MAX_BYTES >> 30} GB")
+
+
+def _log_lines(name: str, data: bytes) -> list[Line]:
+    lines = []
+    for number, line in enumerate(data.decode("utf-8-sig", "replace").split("\n"), 1):
+        time, _, text = line.strip().partition(" ")
+        try:
+            lines += [Line(datetime.fromisoformat(time).replace(tzinfo=None), text)] if time else []
+        except ValueError:
+            raise InputError(f"line {number} of {name} does not start with a time") from None
+    return lines
+
+
+def _log_bytes(lines: list[Line]) -> bytes:
+    return "".join(f"{time:%Y%m%dT%H%M%S.%f} {text}\n" for time, text in lines).encode()

@@ -1,0 +1,30 @@
+"""Profile files: JSON objects with any of a profile's fields."""
+
+import dataclasses
+import os
+from pathlib import Path
+from typing import Any
+
+from simcraft.checked import checked
+from simcraft.files import read_json, write_json
+from simcraft_sim.errors import InputError
+from simcraft_sim.profile import FORMAT, Profile
+
+
+def read_profile(path: Path) -> Profile:
+    stored = read_json(path, FORMAT, default_format=FORMAT)
+    try:
+        return checked(Profile, stored, "field")
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def write_profile(profile: Profile, path: Path) -> None:
+    write_json(path, dataclasses.asdict(profile))
+
+
+def as_profile(value: Any) -> Any:
+    """A profile from its path, or from the fields that a run stored."""
+    if isinstance(value, str | os.PathLike):
+        return read_profile(Path(value))
+    return checked(Profile, value, "profile field") if isinstance(value, dict) else value
