@@ -73,8 +73,8 @@ def keep_freed_memory() -> None:
     np.empty(30 << 20, np.uint8)
 
 
-def check_device(device: object) -> str:
-    """The name of a device that PyTorch has."""
+def check_device(device: object, simulating: bool = True) -> str:
+    """The name of a device that PyTorch has and, if it is to simulate, that Numba has too."""
     name = str(device)
     if name == "cpu":
         return name
@@ -84,18 +84,21 @@ def check_device(device: object) -> str:
 
     if (torch.device(name).index or 0) >= torch.cuda.device_count():
         raise InputError(f"PyTorch finds no GPU for {name!r}; use the device cpu, or install PyTorch's CUDA build")
-    if not importlib.util.find_spec("numba_cuda"):
+    if simulating and not importlib.util.find_spec("numba_cuda"):
         raise InputError('the GPU needs numba-cuda; run pip install ".[cuda]" in the SimCraft folder')
     return name
 
 
-def best_device() -> str:
+def device_for(choice: str, simulating: bool = True) -> str:
+    """The chosen device, or for `auto` the best."""
+    if choice != "auto":
+        return check_device(choice, simulating)
     import torch
 
     if not torch.cuda.is_available():
         return "cpu"
     try:
-        return check_device("cuda")
+        return check_device("cuda", simulating)
     except InputError as error:
         logging.getLogger("simcraft").warning("Using the CPU: %s.", error)
         return "cpu"

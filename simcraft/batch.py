@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from simcraft import kernels
 from simcraft.kernels import EVALUATION_SEEDS, Episode, Schedule
 from simcraft.tasks.task import Task
-from simcraft_sim.backend import Commands, command_table
+from simcraft_sim.backend import Backend, Commands, command_table
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.cpu import Cpu
 from simcraft_sim.compiled.kernels import Device
@@ -25,7 +25,8 @@ MAX_WORLDS = 1 << 22
 class Batch:
     """Write `actions` and call `step`; the other arrays then hold the result. All are on the device, and reused.
 
-    With `levels`, episodes play those in place of the generator's, chosen by the seed's remainder.
+    With `levels`, episodes play those in place of the generator's, chosen by the seed's remainder. The back end is
+    a simulator unless another is given.
     """
 
     def __init__(
@@ -36,6 +37,7 @@ class Batch:
         autoreset: AutoresetMode = AutoresetMode.DISABLED,
         device: Device | None = None,
         levels: Table | None = None,
+        backend: Backend | None = None,
     ) -> None:
         if not (isinstance(count, int | np.integer) and 1 <= count <= MAX_WORLDS):
             raise InputError(f"the number of worlds must be from 1 to {MAX_WORLDS:,}, not {count!r}")
@@ -43,7 +45,7 @@ class Batch:
         self.device = device = device or Cpu()
         self.started = False
         table = command_table(task.actions)
-        self.backend = backend = Simulator(
+        self.backend = backend = backend or Simulator(
             task.mission,
             count,
             profile=task.profile,
@@ -118,14 +120,12 @@ class Batch:
             self.check()
 
         def advance(start: int, stop: int) -> bool:
-            faulted = self._play(start, stop)
-            if self._judge(start, stop):
-                faulted |= self._restart(start, stop)
+            faulted = self._advance(start, stop)
             if afterwards:
                 afterwards(start, stop)
             return faulted
 
-        if self.device.spread(advance, self.count) and eager:
+        if self.device.spread(advance if afterwards else self._advance, self.count) and eager:
             self.check()
 
     def check(self) -> None:
@@ -160,8 +160,8 @@ class Batch:
             raise InputError(
                 f"{self.task.name} has no agent {name!r}; choose from random, {', '.join(self.task.planners)}"
             )
-        if not self.device.eager:
-            raise InputError("scripted agents run on the CPU only; leave out the device")
+        if not (self.device.eager and isinstance(self.backend, Simulator)):
+            raise InputError(f"the agent {name} reads the world itself, so it runs only in the simulator, on the CPU")
         actions = np.zeros(self.count, np.int64)
         tables = (
             self.episodes,
@@ -186,6 +186,12 @@ class Batch:
         draw = self.task.text if mode == "ansi" else self.task.picture
         senses, memories = self.backend.senses.copy_to_host(), self.memories.copy_to_host()
         return tuple(draw(senses[index], memories[index]) for index in range(self.count))
+
+    def _advance(self, start: int, stop: int) -> bool:
+        faulted = self._play(start, stop)
+        if self._judge(start, stop):
+            faulted |= self._restart(start, stop)
+        return faulted
 
     def _restart(self, start: int, stop: int) -> bool:
         self._deal(start, stop)

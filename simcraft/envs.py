@@ -1,8 +1,9 @@
 """Gymnasium's two interfaces to a batch."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
+import numpy as np
 from gymnasium.spaces import Discrete
 from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode
@@ -11,7 +12,11 @@ from gymnasium.vector.utils import batch_space
 from simcraft.arrays import arrays_for, keep_freed_memory
 from simcraft.batch import Batch
 from simcraft.tasks import make_task
+from simcraft.tasks.task import Task
 from simcraft_sim.errors import InputError
+
+if TYPE_CHECKING:
+    from simcraft.game_batch import GameBatch
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array", "ansi"], "render_fps": 4}
 
@@ -27,6 +32,16 @@ def _check_reset_options(options: dict[str, Any] | None, *known: str) -> None:
         if name not in known:
             hint = f"it takes {', '.join(known)}; " if known else ""
             raise InputError(f"reset has no option {name!r}; {hint}a task's options are keywords of make and make_vec")
+
+
+def _in_games(task: Task[Any], malmo: Any, count: int, autoreset: AutoresetMode) -> "GameBatch":
+    from simcraft.game_batch import GameBatch
+    from simcraft.games import as_malmo, connect
+
+    if not isinstance(count, int | np.integer) or count < 1:
+        raise InputError(f"num_envs must be the number of clients, not {count!r}")
+    malmo = as_malmo(malmo)
+    return GameBatch(task, connect(malmo, task.options.timing, count), malmo.ms_per_tick, autoreset=autoreset)
 
 
 class _Copyable:
@@ -46,18 +61,19 @@ class _Copyable:
 
 
 class Env(_Copyable, gymnasium.Env[Any, Any]):
-    """One world, on the CPU. Other keywords are the task's `preset` and options."""
+    """One world, on the CPU or in the game at `malmo`. Other keywords are the task's `preset` and options."""
 
     metadata = METADATA
 
-    def __init__(self, task: str, render_mode: str | None = None, **options: Any) -> None:
-        self._arguments = {"task": task, "render_mode": render_mode, **options}
+    def __init__(self, task: str, render_mode: str | None = None, malmo: Any = None, **options: Any) -> None:
+        self._arguments = {"task": task, "render_mode": render_mode, "malmo": malmo, **options}
         if batch_keywords := options.keys() & {"device", "threads", "copy", "autoreset_mode", "num_envs"}:
             raise InputError(f"{min(batch_keywords)} is a keyword of make_vec; make gives one world, on the CPU")
         self.render_mode = _checked_mode(render_mode)
         self.task = make_task(task, **options)
         self.observation_space, self.action_space = self.task.observation_space, Discrete(len(self.task.actions))
-        self.batch = Batch(self.task, 1)
+        self._games = None if malmo is None else _in_games(self.task, malmo, 1, AutoresetMode.DISABLED)
+        self.batch = self._games or Batch(self.task, 1)
         self._observation = self.batch.observations[0]
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
@@ -68,7 +84,7 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
         else:
             self.batch.reset([seed])
         super().reset(seed=None if seed is None else int(seed))
-        return self._observation.copy(), {}
+        return self._observation.copy(), {"stand_in": self._games.stand_in} if self._games else {}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         batch = self.batch
@@ -79,16 +95,21 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
         batch.step()
         terminated, truncated = batch.terminated.item(), batch.truncated.item()
         info = {"success": batch.success.item()} if terminated or truncated else {}
+        if games := self._games:
+            info |= {"ticks": games.ticks.item(), "dropped": games.dropped.item(), "stand_in": games.stand_in}
         return self._observation.copy(), batch.rewards.item(), terminated, truncated, info
 
     def render(self) -> Any:
         return self.batch.render(self.render_mode)[0] if self.render_mode else None
 
+    def close(self) -> None:
+        self.batch.backend.close()
+
 
 class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
-    """Many worlds in one compiled batch. Other keywords are the task's `preset` and options.
+    """Many worlds in one compiled batch, or one in each game at `malmo`.
 
-    With `copy=False`, what a call returns is overwritten by the next one.
+    Other keywords are the task's `preset` and options. With `copy=False`, the next call overwrites what one returns.
     """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -103,6 +124,7 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
         threads: int | None = None,
         copy: bool = True,
         render_mode: str | None = None,
+        malmo: Any = None,
         **options: Any,
     ) -> None:
         try:
@@ -111,12 +133,15 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
             modes = ", ".join(mode.value for mode in AutoresetMode)
             raise InputError(f"there is no autoreset_mode {autoreset_mode!r}; choose from {modes}") from None
         self._arguments = {"task": task, "num_envs": num_envs, "autoreset_mode": mode, "device": device, **options}
-        self._arguments |= {"threads": threads, "copy": copy, "render_mode": render_mode}
+        self._arguments |= {"threads": threads, "copy": copy, "render_mode": render_mode, "malmo": malmo}
         self.metadata = METADATA | {"autoreset_mode": mode}
         self.render_mode = _checked_mode(render_mode)
         self.task = make_task(task, **options)
+        if malmo is not None and str(device) != "cpu":
+            raise InputError("a game's observations arrive on the CPU; leave out the device")
         self._arrays = arrays = arrays_for(device, threads)
-        self.batch = batch = Batch(self.task, num_envs, autoreset=mode, device=arrays.device)
+        self._games = None if malmo is None else _in_games(self.task, malmo, num_envs, mode)
+        self.batch = batch = self._games or Batch(self.task, num_envs, autoreset=mode, device=arrays.device)
         self.num_envs = batch.count
         keep_freed_memory()
         self.single_observation_space = self.task.observation_space
@@ -146,7 +171,7 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
             self.batch.reset(seed, None if mask is None else self._arrays.to_host(mask))
         if isinstance(seed, int):
             self._np_random, self._np_random_seed = seeding.np_random(seed)
-        return self._arrays.copy(self._wide[0]) if self._copy else self._wide[0], {}
+        return self._arrays.copy(self._wide[0]) if self._copy else self._wide[0], self._game_info()
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         actions = self._arrays.convert(actions)
@@ -173,7 +198,15 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
         info = {"success": success, "_success": over}
         if len(wide) > 1:
             info = {"final_obs": wide[1], "_final_obs": over, "final_info": info, "_final_info": over}
+        if games := self._games:
+            info |= self._game_info(ticks=games.ticks.copy(), dropped=games.dropped.copy())
         return wide[0], rewards, terminated, truncated, info
+
+    def _game_info(self, **values: Any) -> dict[str, Any]:
+        if not self._games:
+            return {}
+        values["stand_in"] = np.array([client.stand_in for client in self._games.games.clients])
+        return values | {f"_{name}": np.ones(self.num_envs, bool) for name in values}
 
     def render(self) -> Any:
         self.synchronize()
@@ -184,4 +217,5 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.batch.check()
 
     def close_extras(self, **kwargs: Any) -> None:
+        self.batch.backend.close()
         self.synchronize()

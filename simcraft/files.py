@@ -1,7 +1,9 @@
 """Stored files. A crash while one is written leaves the old one or the new one, and never a part."""
 
+import itertools
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +28,29 @@ def replace_file(path: Path, data: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
-def write_json(path: Path, value: Any) -> None:
-    replace_file(path, (json.dumps(value, indent=2) + "\n").encode())
+def claim_folder(folder: Path, description: Path) -> None:
+    """Take a new or empty folder, by making the file that describes it."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists; add --resume to go on with it, or choose another --out")
+    folder.mkdir(parents=True, exist_ok=True)
+    description.touch(exist_ok=False)  # so that of two processes racing for the folder, one fails
+
+
+def unused_path(name: Path, suffix: str = "") -> Path:
+    """The first that is free of NAME, NAME-2, NAME-3 and so on."""
+    paths = (Path(f"{name}{f'-{number}' * (number > 1)}{suffix}") for number in itertools.count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def latest_path(first: Path, description: str) -> Path:
+    """Among the folders that `unused_path` names, the one whose description was written last."""
+    folders = (path for path in first.parent.glob("*") if re.fullmatch(rf"{re.escape(first.name)}(-\d+)?", path.name))
+    described = [folder for folder in folders if (folder / description).exists()]
+    return max(described, key=lambda folder: (folder / description).stat().st_mtime, default=first)
+
+
+def write_json(path: Path, value: Any, indent: int | None = 2) -> None:
+    replace_file(path, (json.dumps(value, indent=indent) + "\n").encode())
 
 
 def read_json(path: Path, newest: int, default_format: int | None = None) -> dict[str, Any]:

@@ -1,1 +1,1 @@
-"""Talking to Project Malmo. The package holds its place in the layout and has no client yet."""
+"""Talking to Project Malmo: its protocol, a back end over a pool of its clients, and a stand-in for the game."""

@@ -5,11 +5,23 @@ import json
 import logging
 from collections.abc import Sequence
 
-from simcraft.cli import bench, evaluate, export, tasks, train, watch
+from simcraft.cli import bench, calibrate, evaluate, export, finetune, replay, serve, tasks, train, transfer, watch
 from simcraft.cli.console import Notes, errors
 from simcraft_sim.errors import InputError, RunError
 
-COMMANDS = {"tasks": tasks, "train": train, "eval": evaluate, "watch": watch, "export": export, "bench": bench}
+COMMANDS = {
+    "tasks": tasks,
+    "train": train,
+    "eval": evaluate,
+    "watch": watch,
+    "export": export,
+    "calibrate": calibrate,
+    "transfer": transfer,
+    "finetune": finetune,
+    "replay": replay,
+    "serve": serve,
+    "bench": bench,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -33,9 +45,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _fail("out of memory; use fewer worlds", 1)
     except RunError as error:
-        return _fail(str(error), 1)
+        return _fail("; ".join([str(error), *getattr(error, "__notes__", ())]), 1)
     except KeyboardInterrupt as interrupt:
-        return _fail(f"interrupted{''.join(f'; {note}' for note in interrupt.args)}", 1)
+        return _fail("; ".join(["interrupted", *getattr(interrupt, "__notes__", ())]), 1)
     if given.json:
         print(json.dumps(result))
     else:

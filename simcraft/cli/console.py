@@ -3,12 +3,12 @@
 import contextlib
 import functools
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from rich import box
 from rich.console import Console
-from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
 # Without markup, so that brackets in a user's paths stay text.
@@ -40,6 +40,30 @@ def print_scores(heading: str, scores: Mapping[str, Mapping[str, Any]]) -> None:
     }
     rows = ([name, *(format(score[key], form) for key, form in forms.items())] for name, score in scores.items())
     print_table([heading, "success", "died", "timed out", "return", "steps"], rows)
+
+
+def interval(difference: Mapping[str, Any]) -> str:
+    success, total = difference["success_rate"], difference["mean_return"]
+    mean, low, high = (100 * success[key] for key in ("mean", "low", "high"))
+    ends = "" if total["low"] is None else f" ({total['low']:+.3f} to {total['high']:+.3f})"
+    return f"success {mean:+.1f} points (95%: {low:+.1f} to {high:+.1f}), return {total['mean']:+.3f}{ends}"
+
+
+@contextlib.contextmanager
+def progress_bar(done: float = 0.0) -> Iterator[Callable[[float, str], None]]:
+    """Gives the function that takes the share done, and a text. A log gets a line for each tenth."""
+    columns = BarColumn(20), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as progress:
+        line, tenths = progress.add_task("", total=1), int(10 * done)
+
+        def report(done: float, text: str) -> None:
+            nonlocal tenths
+            progress.update(line, completed=done, description=text)
+            if not errors.is_terminal and int(10 * done) > tenths:
+                tenths = int(10 * done)
+                errors.print(text)
+
+        yield report
 
 
 @functools.cache

@@ -1,9 +1,12 @@
 """Flags that several commands share."""
 
+import dataclasses
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from simcraft.games import Malmo, as_malmo
 from simcraft.tasks import CATALOGUE, make_task, task_class
 from simcraft_sim.errors import InputError
 
@@ -22,11 +25,51 @@ def add_options(parser: ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="see `simcraft tasks`; may be repeated",
     )
+    parser.add_argument("--profile", metavar="FILE", help="simulate the lag and constants that `calibrate` wrote there")
+
+
+def add_fields(group: Any, settings: Any, defaults: Mapping[str, Any]) -> None:
+    """A flag for each option of a dataclass."""
+    for field in filter(lambda field: field.metadata, dataclasses.fields(settings)):
+        default = defaults.get(field.name, field.default)
+        about = field.metadata["help"] + ("" if default is None else f" (default: {default})")
+        group.add_argument(_flag(field.name), metavar="X", help=about)
+
+
+def given_fields(given: Namespace, settings: Any) -> dict[str, Any]:
+    values = {field.name: getattr(given, field.name) for field in dataclasses.fields(settings) if field.metadata}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def add_malmo(parser: ArgumentParser, required: bool) -> None:
+    group = parser.add_argument_group("the game")
+    about = (
+        "Malmo's clients: HOST:PORT or HOST:FIRST-LAST; or stand-in[:COUNT], which needs no game and runs at full speed"
+    )
+    group.add_argument("--malmo", nargs="+", action="extend", required=required, metavar="HOST:PORT", help=about)
+    add_fields(group, Malmo, {})
+
+
+def malmo_of(given: Namespace) -> Malmo | None:
+    settings = given_fields(given, Malmo)
+    if settings and not given.malmo:
+        raise InputError(f"{_flag(next(iter(settings)))} is for a game; add --malmo")
+    return as_malmo(Malmo(given.malmo, **settings)) if given.malmo else None
+
+
+def malmo_words(given: Namespace) -> list[str]:
+    """The game's flags, as they were given."""
+    settings = [word for name, value in given_fields(given, Malmo).items() for word in (_flag(name), value)]
+    return ["--malmo", *given.malmo, *settings] if given.malmo else []
 
 
 def task_of(name: str, given: Namespace, base: dict[str, Any] | None = None) -> "Task[Any]":
     """The task with the command line's preset and options, over any others."""
-    options = {}
+    options = {"profile": given.profile} if given.profile else {}
     for pair in given.option:
         key, equals, value = pair.partition("=")
         if not equals:

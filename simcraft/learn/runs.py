@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field
 
 from simcraft.checked import checked
-from simcraft.files import damaged, read_json, replace_file, write_json
+from simcraft.files import claim_folder, damaged, read_json, replace_file, write_json
 from simcraft.learn.settings import Positive, PPOSettings
 from simcraft.tasks import make_task
 from simcraft_sim.errors import InputError
@@ -35,6 +35,7 @@ class Run:
     seconds: Positive | None = None
     steps: Annotated[int, Field(ge=1)] | None = None
     parent: str | None = None
+    played_in: Literal["simulator", "game", "stand-in"] = "simulator"
     versions: dict[str, str]
     scores: dict[str, dict[str, float]] = field(default_factory=dict)
 
@@ -63,10 +64,7 @@ class RunFolder:
         )
 
     def create(self, run: Run) -> None:
-        if self.path.exists() and (not self.path.is_dir() or any(self.path.iterdir())):
-            raise InputError(f"{self.path} already exists; add --resume to go on with it, or choose another --out")
-        self.path.mkdir(parents=True, exist_ok=True)
-        self.description.touch(exist_ok=False)  # so that of two processes racing for the folder, one fails
+        claim_folder(self.path, self.description)
         self.write(run)
 
     def write(self, run: Run) -> None:
@@ -89,7 +87,7 @@ class RunFolder:
 
         network = self.read().make_network()
         self.load_into(network.state_dict(), self.weights)
-        return Policy(network.to(check_device(device)))
+        return Policy(network.to(check_device(device, simulating=False)))
 
     def save(self, tensors: "dict[str, Tensor]", path: Path) -> None:
         from safetensors.torch import save

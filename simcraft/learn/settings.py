@@ -30,6 +30,8 @@ class PPOSettings:
     entropy_weight: Weight = option(0.03, "first weight of the entropy bonus, which falls with the step size")
     max_grad_norm: Positive = option(1.0, "gradients are scaled down to this norm")
     reward_scale: Positive = option(1.0, "rewards are multiplied by this for learning")
+    window: Count = option(1, "in a game, how many of the last rollouts each update learns from")
+    anchor_weight: Weight = option(0.0, "in fine-tuning, the penalty for leaving the pretrained policy")
 
     def __post_init__(self) -> None:
         if self.worlds * self.horizon > MAX_ROLLOUT:
@@ -38,3 +40,7 @@ class PPOSettings:
 
 # A GPU needs large batches to hide the cost of its launches.
 CUDA_SETTINGS = {"worlds": 65536, "minibatch": 32768}
+
+# A game's steps are few and slow, so each is learnt from many times. Its rollout is whole episodes, from all clients.
+GAME_SETTINGS = {"worlds": 1, "horizon": 256, "epochs": 4, "minibatch": 256, "window": 4, "learning_rate": 2e-3}
+FINE_TUNING_SETTINGS = GAME_SETTINGS | {"learning_rate": 1e-3, "entropy_weight": 0.01, "anchor_weight": 0.02}

@@ -17,6 +17,11 @@ class Entry(NamedTuple):
 CATALOGUE = {"fire-maze": Entry("simcraft/FireMaze-v0", "simcraft.tasks.fire_maze.task:FireMaze")}
 
 
+def task_name(name: str) -> str:
+    """The task's name, from that or from its Gymnasium id."""
+    return next((task for task, entry in CATALOGUE.items() if entry.gym_id == name), name)
+
+
 def task_class(name: str) -> "type[Task[Any]]":
     if name not in CATALOGUE:
         raise InputError(f"there is no task {name!r}; choose from {', '.join(CATALOGUE)}")

@@ -87,4 +87,8 @@ class Task(ABC, Generic[OptionsT]):
     def picture(self, senses: Any, memory: Any) -> NDArray[np.uint8]: ...
 
     @abstractmethod
+    def map(self, senses: Any) -> tuple[NDArray[np.uint8], tuple[int, int]]:
+        """The level from above at a pixel a block, from its first senses, and the x and z of its top left corner."""
+
+    @abstractmethod
     def text(self, senses: Any, memory: Any) -> str: ...

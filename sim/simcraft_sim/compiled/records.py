@@ -148,8 +148,8 @@ class Table:
             return self.device.headers(self.memory, self.record.dtype)
         return headers(self.memory, self.record.dtype)
 
-    def __getitem__(self, key: int | str) -> Any:
-        """One row, or one field of every row: a live view on the CPU, a copy from any other device."""
+    def __getitem__(self, key: int | slice | str) -> Any:
+        """Rows, or one field of every row: a live view on the CPU, a copy from any other device."""
         return self._host_memory().view(self._whole)[:, 0][key]
 
     def _host_memory(self) -> Any:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw
+from PIL import Image, ImageColor, ImageDraw
 
 from simcraft.tasks.fire_maze.arena import BEACON, EMERALD
 from simcraft.tasks.fire_maze.senses import visited
@@ -40,6 +40,11 @@ def text(senses: Any, side: int) -> str:
     letters[int(senses["z"])][int(senses["x"])] = PLAYER.letter
     status = f"life {senses['life']:.0f}  tick {senses['total_time']}"
     return "\n".join([*map("".join, letters), status]) + "\n"
+
+
+def floor_plan(senses: Any, side: int) -> NDArray[np.uint8]:
+    feet = senses["grid"].reshape(2, side, side)[0].tolist()
+    return np.array([[ImageColor.getrgb(LOOKS.get(kind, WALL).colour) for kind in row] for row in feet], np.uint8)
 
 
 def picture(senses: Any, memory: Any, side: int) -> NDArray[np.uint8]:

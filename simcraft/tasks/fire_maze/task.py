@@ -131,6 +131,11 @@ class FireMaze(Task[FireMazeOptions]):
 
         return pictures.picture(senses, memory, self.side)
 
+    def map(self, senses: Any) -> tuple[NDArray[np.uint8], tuple[int, int]]:
+        from simcraft.tasks.fire_maze import pictures
+
+        return pictures.floor_plan(senses, self.side), (0, 0)
+
     def text(self, senses: Any, memory: Any) -> str:
         from simcraft.tasks.fire_maze import pictures
 

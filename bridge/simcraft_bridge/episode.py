@@ -1,0 +1,98 @@
+"""One mission under way in a game: what has arrived of it, and the senses that this makes."""
+
+from typing import Any
+
+from simcraft_bridge.messages import PLAYER_DIED, MissionEnded, parse_xml
+from simcraft_bridge.observations import RECENT_COMMANDS, STAND_IN, parse_observation
+from simcraft_bridge.recording import Line, Recording
+from simcraft_bridge.staging import Staging
+from simcraft_bridge.wire import WireError, rewards_text
+from simcraft_sim.backend import DIED, QUIT, TIME_UP
+
+GAVE_UP = ("MALMO_AGENT_NOT_RESPONDING", "MALMO_VIDEO_NOT_RESPONDING")
+LATE_COMMAND = "AgentHost::sendCommand"  # the one error that is harmless: the mission ended first
+
+
+class Episode:
+    """Its clock is the count of observations, since no message carries a tick. Tick 0 is the first whole one."""
+
+    def __init__(self, staging: Staging, recording: Recording | None) -> None:
+        self.staging, self.recording = staging, recording
+        self.tick, self.reported_tick, self.reward = -1, 0, 0.0
+        self.ended: MissionEnded | None = None
+        self.first: dict[str, Any] = {}
+        self.observation_bytes = 1
+        self._text = self._move = ""
+        self._parsed: dict[str, Any] = {}
+        self._move_ran_at: int | None = None
+
+    @property
+    def stand_in(self) -> bool:
+        return STAND_IN in self.first
+
+    @property
+    def latest(self) -> dict[str, Any]:
+        """Parsed only when asked for: most of a step's observations just count time."""
+        self._parsed = self._parsed or parse_observation(self._text)
+        return self._parsed
+
+    def absorb(self, state: Any) -> None:
+        """Take in a world state, from our client or Microsoft's. Raises `WireError` if the episode is spoilt."""
+        for observation in state.observations:
+            self._observe(observation.text)
+        self.reward += sum(reward.getValue() for reward in state.rewards if reward.hasValueOnDimension(0))
+        if self.recording:
+            self.recording.observations += [Line(each.timestamp, each.text) for each in state.observations]
+            paid = (each for each in state.rewards if each.hasValueOnDimension(0))
+            self.recording.rewards += [Line(each.timestamp, rewards_text({0: each.getValue()})) for each in paid]
+        for message in state.mission_control_messages:
+            if "<MissionEnded" in message.text[:100]:
+                self.ended = MissionEnded.of(parse_xml(message.text.encode()))
+        if self.ended and (not self.ended.normally or any(code in self.ended.quit_code for code in GAVE_UP)):
+            raise WireError(f"the mission ended as {self.ended.status}: {self.ended.quit_code}")
+        for error in state.errors:
+            if not error.text.startswith(LATE_COMMAND):
+                raise WireError(error.text)
+
+    def _observe(self, text: str) -> None:
+        self._text, self._parsed, self.observation_bytes = text, {}, len(text) + 1
+        if self.first:
+            self.tick += 1
+        elif self.staging.format.is_whole(self.latest):
+            self.first, self.tick = self.latest, 0
+        if self._move and self._move_ran_at is None and RECENT_COMMANDS in text:
+            ran = self.latest.get(RECENT_COMMANDS)
+            if isinstance(ran, list) and self._move in ran:
+                self._move_ran_at = self.latest.get("TotalTime", 0)
+
+    def expect(self, move: str) -> None:
+        """Watch for this discrete command, or for none."""
+        self._move, self._move_ran_at = move, None
+
+    def move_shows(self, late_stats: bool) -> bool:
+        """The client lists a command at once, but stats hold its effect only from a later tick of the server."""
+        if self._move_ran_at is None:
+            return not self._move
+        return not late_stats or self.latest.get("TotalTime", 0) > self._move_ran_at
+
+    def report(self, senses: Any, descriptions: tuple[str, ...]) -> None:
+        """Fill one row of senses with all that has happened since the last report."""
+        ending, words = 0, self.ended.quit_code.split(";") if self.ended else []
+        if self.ended:
+            for word in words:
+                ending |= self.staging.endings.get(word, 0)
+            ending |= DIED * (self.ended.status == PLAYER_DIED or self.latest.get("Life", 1) <= 0)
+            ending = ending or QUIT
+        # As in the simulator, only a time-out has a final observation of its own, since a learner values that.
+        if not ending or ending & TIME_UP:
+            self.staging.format.read(self.latest, self.first, senses)
+        tick = self.tick + bool(ending)  # the last tick sends no observation
+        senses["ticks"], senses["reward"], senses["ending"] = tick - self.reported_tick, self.reward, ending
+        senses["descriptions"] = sum(1 << bit for bit, word in enumerate(descriptions) if word in words)
+        self.reported_tick, self.reward = tick, 0.0
+
+    def report_start(self, senses: Any) -> None:
+        """The first senses. What has been paid already is left for the first step."""
+        self.staging.format.read(self.latest, self.first, senses)
+        senses["ticks"] = senses["reward"] = senses["ending"] = senses["descriptions"] = 0
+        self.reported_tick = self.tick

@@ -1,0 +1,215 @@
+"""One mission's connections, and the world state that they fill."""
+
+import functools
+import math
+import struct
+import threading
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import numpy as np
+from lxml import etree
+
+from simcraft_bridge.clock import timestamp
+from simcraft_bridge.host.specs import FrameShape, MissionRecordSpec
+from simcraft_bridge.host.world_state import (
+    FrameType,
+    ObservationsPolicy,
+    Policies,
+    RewardsPolicy,
+    TimestampedReward,
+    TimestampedString,
+    TimestampedVideoFrame,
+    VideoPolicy,
+    WorldState,
+)
+from simcraft_bridge.messages import MissionEnded, parse_xml, port_in
+from simcraft_bridge.network import Listener, Network, Outlet, Port
+from simcraft_bridge.recording import Line, Recording
+from simcraft_bridge.wire import Address, Packets, Reader, WireError, read_rewards, rewards_text
+
+NOT_OPEN = "AgentHost::sendCommand : commands connection is not open. Is the mission running?"
+PINNED_ORDER = ("MissionControl", "Observations", "Rewards", "Video", "Depth", "Luminance", "ColourMap")
+FRAME_TYPES = dict(zip(PINNED_ORDER[3:], FrameType, strict=True))
+POSE = struct.Struct(">5f")
+
+
+class Mailbox:
+    """Readers run on the listener's thread, and the rest on the agent's."""
+
+    def __init__(self, network: Network, policies: Policies, record: MissionRecordSpec) -> None:
+        self.state, self.recording, self.is_over = WorldState(), Recording(), False
+        self._network, self._clock, self._policies, self._record = network, network.clock, policies, record
+        self._lock, self._news, self._wanted = threading.RLock(), threading.Event(), math.inf
+        self._listener: Listener | None = None
+        self._commands: Outlet | None = None
+        self._last_word: Callable[[], None] | None = None
+        self._game = ""
+
+    def open(self, game: str, interface: str, first_port: int, shapes: Mapping[str, FrameShape]) -> dict[str, int]:
+        """Listen for the game, and give the port of each stream."""
+        takers: dict[str, Callable[[bytes], None]] = {
+            "MissionControl": self._take_control,
+            "Observations": self._take_observation,
+            "Rewards": lambda data: self._take_reward(read_rewards(data.decode(errors="replace"))),
+            **{name: functools.partial(self._take_frame, FRAME_TYPES[name], shape) for name, shape in shapes.items()},
+        }
+        ports = [
+            Port(
+                first_port and first_port + PINNED_ORDER.index(stream),
+                functools.partial(self._reader, stream, take),
+                can_wait=stream in ("Observations", "Rewards"),
+            )
+            for stream, take in takers.items()
+        ]
+        self._game, self._listener = game, self._network.listen(interface, ports)
+        return dict(zip(takers, self._listener.ports, strict=True))
+
+    def take(self) -> WorldState:
+        with self._lock:
+            state, self.state = self.state, WorldState(self.state.has_mission_begun, self.state.is_mission_running)
+        return state
+
+    def peek(self) -> WorldState:
+        with self._lock:
+            return self.state.copy()
+
+    def wait(self, observations: int, seconds: float, doze: float) -> None:
+        with self._lock:
+            if self.is_over or self.state.number_of_observations_since_last_state >= observations:
+                return
+            self._wanted = observations
+            self._news.clear()
+        if self._listener:
+            self._listener.doze(doze)
+        self._clock.wait(self._news, seconds)
+
+    def send(self, command: str) -> None:
+        self._log("commands", command)
+        try:
+            if (commands := self._commands) is None:
+                raise BrokenPipeError
+            commands.send(f"{command}\n".encode())
+        except OSError:
+            self._complain(NOT_OPEN)
+
+    def close(self) -> None:
+        if self._listener:
+            self._listener.close()
+        self._conclude()
+
+    def _reader(self, stream: str, take: Callable[[bytes], None]) -> Reader:
+        packets, heard = Packets(take), False
+
+        def read(data: bytes) -> None:
+            nonlocal heard
+            try:
+                packets(data)
+                if stream == "MissionControl" and heard and not data and not self._last_word:
+                    raise WireError("the game hung up")
+            except WireError as error:
+                self._end(functools.partial(self._complain, f"{stream} stream: {error}"))
+                raise
+            heard = True
+
+        return read
+
+    def _take_control(self, data: bytes) -> None:
+        root = parse_xml(data)
+        message = TimestampedString(self._clock.now(), data.decode(errors="replace"))
+        match etree.QName(root).localname:
+            case "MissionEnded":
+                self._end(functools.partial(self._take_ending, MissionEnded.of(root)))
+                return
+            case "MissionInit" if not self.state.has_mission_begun:
+                self._begin(Address(self._game, port_in(root, "ClientCommandsPort")))
+        with self._lock:
+            self.state.mission_control_messages.append(message)
+
+    def _begin(self, commands: Address) -> None:
+        try:
+            self._commands = self._network.connect(commands)
+        except OSError as error:
+            raise WireError(f"cannot reach the game's commands port {commands}: {error.strerror or error}") from None
+        with self._lock:
+            self.state.has_mission_begun = self.state.is_mission_running = True
+
+    def _take_observation(self, data: bytes) -> None:
+        observation = TimestampedString(self._clock.now(), data.decode(errors="replace"))
+        self._log("observations", observation.text)
+        with self._lock:
+            state = self.state
+            if self._policies.observations == ObservationsPolicy.LATEST_OBSERVATION_ONLY:
+                state.observations.clear()
+            state.observations.append(observation)
+            state.number_of_observations_since_last_state += 1
+            if state.number_of_observations_since_last_state == self._wanted:
+                self._news.set()
+
+    def _take_reward(self, values: dict[int, float]) -> None:
+        if "rewards" in self._record.logs:
+            self._log("rewards", rewards_text(values))
+        with self._lock:
+            rewards = self.state.rewards
+            if self._policies.rewards == RewardsPolicy.SUM_REWARDS and rewards:
+                earlier = rewards[-1].values
+                values = earlier | {dimension: earlier.get(dimension, 0) + value for dimension, value in values.items()}
+            if self._policies.rewards != RewardsPolicy.KEEP_ALL_REWARDS:
+                rewards.clear()
+            rewards.append(TimestampedReward(self._clock.now(), values))
+            self.state.number_of_rewards_since_last_state += 1
+
+    def _take_frame(self, kind: FrameType, shape: FrameShape, data: bytes) -> None:
+        if len(data) != POSE.size + math.prod(shape):
+            return  # the mod sends such frames while its window changes size
+        pixels = np.frombuffer(data, np.uint8, offset=POSE.size).reshape(shape.height, -1)[::-1].tobytes()
+        x, y, z, yaw, pitch = POSE.unpack_from(data)
+        frame = TimestampedVideoFrame(self._clock.now(), kind, *shape, x, y, z, yaw, pitch, pixels)
+        with self._lock:
+            if self._policies.video == VideoPolicy.LATEST_FRAME_ONLY:
+                self.state.video_frames.clear()
+            self.state.video_frames.append(frame)
+            self.state.number_of_video_frames_since_last_state += 1
+
+    def _take_ending(self, ended: MissionEnded) -> None:
+        if ended.rewards:
+            self._take_reward(ended.rewards)
+        if not ended.normally:
+            self._complain(f"Mission ended abnormally: {ended.quit_code}")
+        self.state.mission_control_messages.append(TimestampedString(self._clock.now(), ended.xml_for_agent()))
+
+    def _end(self, last_word: Callable[[], None]) -> None:
+        """Nothing orders one socket against another, so the end shows only once the others have been read out."""
+        if self._last_word:
+            last_word()
+        elif self._listener:
+            self._last_word = last_word
+            self._listener.finish(self._conclude)
+
+    def _conclude(self) -> None:
+        with self._lock:
+            if self.is_over:
+                return
+            if self._last_word:
+                self._last_word()
+            if commands := self._commands:
+                self._commands = None
+                commands.close()
+            if self._record.destination and self.state.has_mission_begun:
+                self._save(Path(self._record.destination))
+            self.state.is_mission_running, self.is_over = False, True
+            self._news.set()
+
+    def _save(self, path: Path) -> None:
+        try:
+            path.write_bytes(self.recording.archive(path.stem))
+        except OSError as error:
+            self._complain(f"cannot write the recording {path}: {error.strerror}")
+
+    def _log(self, log: str, text: str) -> None:
+        if log in self._record.logs:
+            getattr(self.recording, log).append(Line(timestamp(self._clock.now()), text))
+
+    def _complain(self, text: str) -> None:
+        with self._lock:
+            self.state.errors.append(TimestampedString(self._clock.now(), text))

@@ -1,0 +1,82 @@
+"""What `getWorldState` gives, and the policies that say how much of it is kept."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import IntEnum
+from typing import Self
+
+from simcraft_bridge.clock import timestamp
+
+ObservationsPolicy = IntEnum("ObservationsPolicy", "LATEST_OBSERVATION_ONLY KEEP_ALL_OBSERVATIONS", start=0)
+RewardsPolicy = IntEnum("RewardsPolicy", "LATEST_REWARD_ONLY SUM_REWARDS KEEP_ALL_REWARDS", start=0)
+VideoPolicy = IntEnum("VideoPolicy", "LATEST_FRAME_ONLY KEEP_ALL_FRAMES", start=0)
+FrameType = IntEnum("FrameType", "VIDEO DEPTH_MAP LUMINANCE COLOUR_MAP", start=0)
+
+
+@dataclass(slots=True)
+class Timestamped:
+    seconds: float
+
+    @property
+    def timestamp(self) -> datetime:
+        return timestamp(self.seconds)
+
+
+@dataclass(slots=True)
+class TimestampedString(Timestamped):
+    text: str
+
+
+@dataclass(slots=True)
+class TimestampedReward(Timestamped):
+    values: dict[int, float]
+
+    def hasValueOnDimension(self, dimension: int) -> bool:
+        return dimension in self.values
+
+    def getValueOnDimension(self, dimension: int) -> float:
+        return self.values[dimension]
+
+    def getValue(self) -> float:
+        return self.values[0]
+
+
+@dataclass(slots=True)
+class TimestampedVideoFrame(Timestamped):
+    frametype: FrameType
+    width: int
+    height: int
+    channels: int
+    xPos: float
+    yPos: float
+    zPos: float
+    yaw: float
+    pitch: float
+    pixels: bytes = field(repr=False)
+    """The top row first."""
+
+
+@dataclass
+class WorldState:
+    has_mission_begun: bool = False
+    is_mission_running: bool = False
+    number_of_observations_since_last_state: int = 0
+    number_of_rewards_since_last_state: int = 0
+    number_of_video_frames_since_last_state: int = 0
+    observations: list[TimestampedString] = field(default_factory=list)
+    rewards: list[TimestampedReward] = field(default_factory=list)
+    video_frames: list[TimestampedVideoFrame] = field(default_factory=list)
+    mission_control_messages: list[TimestampedString] = field(default_factory=list)
+    errors: list[TimestampedString] = field(default_factory=list)
+
+    def copy(self) -> Self:
+        lists = {name: value.copy() for name, value in vars(self).items() if isinstance(value, list)}
+        return dataclasses.replace(self, **lists)  # type: ignore[arg-type]
+
+
+@dataclass
+class Policies:
+    observations: ObservationsPolicy = ObservationsPolicy.LATEST_OBSERVATION_ONLY
+    rewards: RewardsPolicy = RewardsPolicy.SUM_REWARDS
+    video: VideoPolicy = VideoPolicy.LATEST_FRAME_ONLY

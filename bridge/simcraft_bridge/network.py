@@ -1,0 +1,129 @@
+"""How bytes travel between an agent and a mod, and the way that they do inside one process."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+from simcraft_bridge.clock import Clock, VirtualClock
+from simcraft_bridge.wire import Address, Reader
+
+LOOPBACK = "127.0.0.1"
+
+Answer = Callable[[str, str], str | None]
+"""The reply, if any, to a control request from a host."""
+
+
+class Port(NamedTuple):
+    number: int
+    """Zero for any that is free."""
+    reader: Callable[[], Reader]
+    """Makes the reader of each connection."""
+    can_wait: bool = False
+    """Whether its bytes may lie unread while the listener dozes."""
+
+
+class Outlet(Protocol):
+    def send(self, data: bytes) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Server(Protocol):
+    ports: list[int]
+
+    def close(self) -> None: ...
+
+
+class Listener(Server, Protocol):
+    def doze(self, seconds: float) -> None:
+        """A hint that nothing which can wait is needed for this long."""
+
+    def finish(self, then: Callable[[], None]) -> None:
+        """For a reader to call: read the ports that can wait to their end, close, and call `then`."""
+
+
+class Network(Protocol):
+    """What cannot be reached raises `OSError`."""
+
+    clock: Clock
+
+    def interface_towards(self, host: str) -> str: ...
+
+    def listen(self, interface: str, ports: Sequence[Port]) -> Listener: ...
+
+    def answer(self, address: Address, answer: Answer) -> Server: ...
+
+    def connect(self, address: Address) -> Outlet: ...
+
+    def request(self, address: Address, line: bytes) -> str:
+        """Send a line on a connection of its own, and give the packet that comes back."""
+
+    def interrupt(self) -> None:
+        """Break every connection made from here, so that no thread stays blocked on one."""
+
+
+class LockStep:
+    """A network without sockets or threads, on a virtual clock. What is sent is read before `send` returns."""
+
+    def __init__(self) -> None:
+        self.clock: Clock = VirtualClock()
+        self._readers: dict[int, Callable[[], Reader]] = {}
+        self._answers: dict[int, Answer] = {}
+        self._free = itertools.cycle(range(20_000, 60_000))
+
+    def interface_towards(self, host: str) -> str:
+        return LOOPBACK
+
+    def listen(self, interface: str, ports: Sequence[Port]) -> Listener:
+        unused = (number for number in self._free if number not in self._readers)
+        opened = {port.number or next(unused): port.reader for port in ports}
+        self._readers |= opened
+        return _OpenPorts(list(opened), self._readers.pop)
+
+    def answer(self, address: Address, answer: Answer) -> Server:
+        self._answers[address.port] = answer
+        return _OpenPorts([address.port], self._answers.pop)
+
+    def connect(self, address: Address) -> Outlet:
+        if address.port not in self._readers:
+            raise ConnectionRefusedError(f"nothing listens at {address}")
+        return _Pipe(self._readers[address.port](), lambda: address.port in self._readers)
+
+    def request(self, address: Address, line: bytes) -> str:
+        answer = self._answers.get(address.port)
+        if answer is None or (reply := answer(line.decode(), LOOPBACK)) is None:
+            raise ConnectionRefusedError(f"nothing answers at {address}")
+        return reply
+
+    def interrupt(self) -> None:
+        pass
+
+
+class _OpenPorts:
+    def __init__(self, ports: list[int], release: Callable[[int, None], object]) -> None:
+        self.ports, self._release = ports, release
+
+    def doze(self, seconds: float) -> None:
+        pass
+
+    def finish(self, then: Callable[[], None]) -> None:
+        self.close()
+        then()
+
+    def close(self) -> None:
+        while self.ports:
+            self._release(self.ports.pop(), None)
+
+
+class _Pipe:
+    def __init__(self, reader: Reader, is_open: Callable[[], bool]) -> None:
+        self._reader, self._is_open = reader, is_open
+
+    def send(self, data: bytes) -> None:
+        if not self._is_open():
+            raise BrokenPipeError("the other end has closed")
+        self._reader(data)
+
+    def close(self) -> None:
+        if self._is_open():
+            self._reader(b"")

@@ -1,0 +1,110 @@
+"""A task's mission as the game must get it: with the handlers that the bridge needs, and a sweep of the last level."""
+
+import dataclasses
+import hashlib
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from simcraft_bridge.observations import ObservationFormat
+from simcraft_sim.backend import CLEAR_EFFECTS
+from simcraft_sim.blocks import AIR, attributes_of
+from simcraft_sim.malmo.handlers import HandlerTable
+from simcraft_sim.mission import elements as xml
+from simcraft_sim.mission.flat import HEIGHT, flat_world
+from simcraft_sim.mission.level import levels_of, with_level
+from simcraft_sim.mission.writer import mission_xml
+
+SET_UP = (CLEAR_EFFECTS,)
+"""Sent as each mission starts, for what no XML can undo."""
+MARGIN, HEADROOM = 2, 6  # how far past a drawing, and above it, fire and items may lie
+MAX_SWEEP = 1 << 20  # blocks, past which a new world is the quicker
+
+_NEEDED = (
+    xml.ObservationFromFullStats(),
+    xml.ObservationFromRecentCommands(),
+    xml.MissionQuitCommands(),
+    xml.ChatCommands(),
+)
+
+
+class Area(NamedTuple):
+    """Corners are inclusive."""
+
+    low: tuple[int, ...]
+    high: tuple[int, ...]
+
+
+class Staging:
+    """With `name`, missions share a world. Otherwise each drawing gets its own, which no other has littered."""
+
+    def __init__(self, mission: xml.Mission, ms_per_tick: int, name: str | None = None) -> None:
+        present = {type(handler) for handler in mission.handlers}
+        handlers = (*mission.handlers, *(handler for handler in _NEEDED if type(handler) not in present))
+        digest = hashlib.sha256(repr((mission.world, mission.decorators)).encode()).hexdigest()
+        self.mission = dataclasses.replace(
+            mission,
+            ms_per_tick=ms_per_tick,
+            name=name or f"SimCraft{digest[:6]}",  # Malmo makes a new world for a new name, of up to 16 letters
+            inventory=mission.inventory or xml.Inventory(),
+            handlers=tuple(map(_adapted, handlers)),
+            server_quits=tuple(map(_adapted, mission.server_quits)),
+        )
+        table = HandlerTable(self.mission)
+        self.endings, self.handlers = table.descriptions, table.table[0]
+        self.format = ObservationFormat(self.mission)
+        self._drawn = _area_of(levels_of([mission])[0])
+        self._layers = flat_world(mission.world.generator_string).layers
+
+    def area(self, level: Any) -> Area | None:
+        """Where an episode of this level may leave something."""
+        if (drawn := _joined([self._drawn, _area_of(level)])) is None:
+            return None
+        (x0, y0, z0), (x1, y1, z1) = drawn
+        low = x0 - MARGIN, max(y0 - MARGIN, 0), z0 - MARGIN
+        return Area(low, (x1 + MARGIN, min(y1 + HEADROOM, HEIGHT - 1), z1 + MARGIN))
+
+    def xml_for(self, level: Any, littered: Iterable[Area | None]) -> str:
+        """The mission for one row of a table of levels, which first puts the flat world back in these areas."""
+        mission = with_level(self.mission, level)
+        if (area := _joined(littered)) is None:
+            return mission_xml(mission)
+        if math.prod(high - low + 1 for low, high in zip(*area, strict=True)) > MAX_SWEEP:
+            world = dataclasses.replace(mission.world, force_reset=True)
+            return mission_xml(dataclasses.replace(mission, world=world))
+        decorator = xml.DrawingDecorator((*self._sweep(area), *mission.draws))
+        return mission_xml(dataclasses.replace(mission, decorators=(decorator,)))
+
+    def _sweep(self, area: Area) -> Iterator[xml.DrawCuboid]:
+        (x0, y, z0), (x1, top, z1) = area
+        for state, run in itertools.groupby(self._layers[y : top + 1]):
+            bottom, y = y, y + len(list(run))
+            # A cuboid deletes the items in it before it draws, so a second deletes those that the first broke off.
+            yield from [xml.DrawCuboid(x0, bottom, z0, x1, y - 1, z1, **attributes_of(state))] * (1 + (state == AIR))
+
+
+def _adapted(handler: Any) -> Any:
+    """The handler with a description for each ending, by which to tell them apart, and with room for the set-up."""
+    changes: dict[str, Any] = {}
+    for field in dataclasses.fields(handler):
+        value = getattr(handler, field.name)
+        if field.name in ("description", "quit_description") and not value and not isinstance(handler, xml.Reward):
+            changes[field.name] = type(handler).__name__
+        elif field.name == "total" and value:
+            changes[field.name] = value + len(SET_UP)
+        elif isinstance(value, tuple) and all(map(dataclasses.is_dataclass, value)):
+            changes[field.name] = tuple(map(_adapted, value))
+    return dataclasses.replace(handler, **changes)
+
+
+def _area_of(level: Any) -> Area | None:
+    draws = level["draws"][: level["count"]].tolist()
+    return _joined(Area(draw[:3], draw[3:6]) for draw in draws)
+
+
+def _joined(areas: Iterable[Area | None]) -> Area | None:
+    if not (given := [area for area in areas if area]):
+        return None
+    lows, highs = zip(*given, strict=True)
+    return Area(tuple(map(min, zip(*lows, strict=True))), tuple(map(max, zip(*highs, strict=True))))

@@ -1,0 +1,138 @@
+"""Runs the probes in a game and on the simulator, compares their figures, and fits a profile."""
+
+import contextlib
+import dataclasses
+import math
+import statistics
+import threading
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from simcraft.calibration.probes import FIRE_SPREAD, PROBES, Measure, Probe
+from simcraft.games import STAND_IN, Malmo, connect
+from simcraft_bridge.client import Client, ClientLostError
+from simcraft_bridge.pool import play_all
+from simcraft_bridge.staging import Staging
+from simcraft_bridge.wire import WireError
+from simcraft_sim.malmo.handlers import HandlerTable
+from simcraft_sim.mission.level import levels_of
+from simcraft_sim.profile import LIMITS, Profile, ends_of
+
+AGENT = "SimCraftProbe"  # one name, so that the probes share a world
+SIMULATED_RUNS = 8
+DEVIATIONS = 3.5  # how many standard errors apart two figures must lie to differ
+FITTING_ROUNDS = 3
+
+
+class Figure(NamedTuple):
+    meaning: str
+    tolerance: float
+    """A difference that is too small to matter, or for the probe to see."""
+
+
+FIGURES = {
+    "command_delay": Figure("ticks that a command waits", 0),
+    "slow_commands": Figure("share of commands that wait longer", 0.02),
+    "late_stats": Figure("1 if stats come a tick late", 0),
+    "repeats": Figure("share of observations that repeat", 0.02),
+    "walk_speed": Figure("blocks a tick", 0.002),
+    "turn_speed": Figure("degrees a tick", 0.6),
+    "turn_jitter": Figure("share of a tick", 0.05),
+    "jump_height": Figure("blocks", 0.01),
+    "fire_spread": Figure("carpets burnt in 1,000 ticks, for each beside a fire", 0.3),
+    "fire_damage": Figure("life a tick", 0.05),
+}
+
+
+def calibrate(malmo: Malmo, on_probe: Callable[[int, str], None] = lambda *_: None) -> tuple[dict[str, Any], Profile]:
+    with contextlib.ExitStack() as stack:
+        clients = [stack.enter_context(contextlib.closing(client)) for client in connect(malmo)]
+        game: dict[str, Measure] = {}
+        done = 0
+
+        def run(client: Client, probe: Probe) -> tuple[Probe, dict[str, Measure]]:
+            return probe, _measure(client, probe, malmo.ms_per_tick, seed=SIMULATED_RUNS)
+
+        for result in stack.enter_context(contextlib.closing(play_all(clients, PROBES, run, threading.Event()))):
+            if not isinstance(result, ClientLostError):
+                game |= result[1]
+                on_probe(done := done + 1, result[0].name)
+    simulator = {name: measure for probe in PROBES for name, measure in _simulated(probe, Profile()).items()}
+    figures = {name: _compared(figure, game.get(name), simulator[name]) for name, figure in FIGURES.items()}
+    stand_in = any(client.stand_in for client in clients)
+    report = {
+        "stand_in": stand_in,
+        "versions": {str(client.address): client.version for client in clients},
+        "figures": figures,
+        "differing": [name for name, figure in figures.items() if not figure["agrees"]],
+    }
+    return report, dataclasses.replace(_fitted(game, simulator), stand_in=stand_in)
+
+
+def _measure(client: Client, probe: Probe, ms_per_tick: int, seed: int) -> dict[str, Measure]:
+    staging, client.records = Staging(probe.mission, ms_per_tick, AGENT), True
+    level = levels_of([dataclasses.replace(probe.mission, decorators=())])[0]
+    senses = HandlerTable(probe.mission).blank_senses(1)[0]
+    episode = client.start(staging, level, seed)
+    for command, ticks in probe.script:
+        client.step([command] if command else [], ticks, command)
+        client.report(senses, (), starting=False)
+    client.finish()
+    assert episode.recording
+    try:
+        return probe.figures(episode.recording)
+    except (WireError, KeyError, IndexError, TypeError, AttributeError) as error:
+        raise client.lose(WireError(f"the {probe.name} probe's observations cannot be read: {error!r}")) from None
+
+
+def _simulated(probe: Probe, profile: Profile) -> dict[str, Measure]:
+    """Through the same code as the game, by way of a lock-step stand-in."""
+    (client,) = connect(Malmo(STAND_IN, stand_in_profile=profile))
+    runs = [_measure(client, probe, 50, seed) for seed in range(SIMULATED_RUNS)]
+    measures = {name: [run[name] for run in runs if name in run] for run in runs for name in run}
+    return {
+        name: Measure(
+            statistics.fmean(each.value for each in found), math.hypot(*(each.error for each in found)) / len(found)
+        )
+        for name, found in measures.items()
+    }
+
+
+def _compared(figure: Figure, game: Measure | None, simulator: Measure) -> dict[str, Any]:
+    leeway = figure.tolerance + DEVIATIONS * math.hypot(game.error if game else 0, simulator.error)
+    return {
+        "meaning": figure.meaning,
+        "game": game and game.value,
+        "error": game and game.error,
+        "simulator": simulator.value,
+        "agrees": bool(game and abs(game.value - simulator.value) <= leeway),
+    }
+
+
+def _fitted(game: dict[str, Measure], simulator: dict[str, Measure]) -> Profile:
+    """What chance blurs becomes a range of two standard errors each way. What was not seen keeps its default."""
+    fields: dict[str, Any] = {}
+    for name in game.keys() & LIMITS.keys():
+        value, error = _fitted_spread(game[name], simulator[name]) if name == "fire_spread" else game[name]
+        low, high = (round(_within_limits(name, value + side * 2 * error), 3) for side in (-1, 1))
+        fields[name] = int(low) if name == "command_delay" else low if low == high else (low, high)
+    if "late_stats" in game:
+        fields["late_stats"] = bool(game["late_stats"].value)
+    if "turn_speed" in game:
+        drift = abs(game["turn_speed"].value / simulator["turn_speed"].value - 1)
+        fields["turn_drift"] = round(_within_limits("turn_drift", max(drift, ends_of(Profile().turn_drift)[1])), 3)
+    return Profile(**fields)
+
+
+def _fitted_spread(game: Measure, simulated: Measure) -> Measure:
+    """The figure is not quite in proportion to the rate, so each guess is simulated and corrected."""
+    rate = _within_limits("fire_spread", game.value / simulated.value)
+    for _ in range(FITTING_ROUNDS - 1):
+        simulated = _simulated(FIRE_SPREAD, Profile(fire_spread=rate))["fire_spread"]
+        rate = _within_limits("fire_spread", rate * game.value / simulated.value)
+    return Measure(rate, rate * game.error / max(game.value, game.error))
+
+
+def _within_limits(name: str, value: float) -> float:
+    low, high = LIMITS[name]
+    return float(min(max(value, low), high))

@@ -1,0 +1,93 @@
+"""What `train` and `finetune` share: their flags, planning a run or resuming one, and showing its progress."""
+
+import contextlib
+import dataclasses
+import importlib.metadata
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from simcraft.checked import checked
+from simcraft.cli.console import progress_bar
+from simcraft.cli.flags import add_fields, given_fields
+from simcraft.files import latest_path, unused_path
+from simcraft.learn.runs import Run, RunFolder
+from simcraft.learn.settings import PPOSettings
+from simcraft_sim.errors import InputError, RunError
+
+if TYPE_CHECKING:
+    from simcraft.learn.curve import Point
+    from simcraft.learn.training import Training
+
+LIBRARIES = ("simcraft-rl", "torch", "numba", "numpy", "gymnasium")
+GAME_STEPS = 5000
+
+
+def add_learning(parser: ArgumentParser, default_budget: str, default_out: str, defaults: Mapping[str, Any]) -> None:
+    parser.add_argument("--device", default="auto", help="auto (default), cpu or cuda")
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--seconds", type=float, help="train for this long in all")
+    budget.add_argument("--steps", type=int, help=f"train for this many steps in all (default: {default_budget})")
+    parser.add_argument("--seed", type=int, help="default: 0")
+    parser.add_argument(
+        "--out", type=Path, metavar="RUN", help=f"default: {default_out}, then {default_out}-2 and so on"
+    )
+    parser.add_argument("--resume", action="store_true", help="go on with --out, or with the latest such run")
+    about = "A task or a run may change these defaults; run.json has those used."
+    add_fields(parser.add_argument_group("PPO's settings", about), PPOSettings, defaults)
+
+
+def folder_of(given: Namespace, default: Path) -> RunFolder:
+    return RunFolder(given.out or (latest_path(default, "run.json") if given.resume else unused_path(default)))
+
+
+def planned(given: Namespace, settings: Mapping[str, Any], budget: Mapping[str, Any], **fields: Any) -> Run:
+    """A new run, with the command line's settings and budget over these."""
+    return checked(
+        Run,
+        {
+            **fields,
+            **(budget if given.seconds is given.steps is None else {"seconds": given.seconds, "steps": given.steps}),
+            "settings": checked(PPOSettings, {**settings, **given_fields(given, PPOSettings)}, "setting"),
+            "seed": given.seed or 0,
+            "versions": {library: importlib.metadata.version(library) for library in LIBRARIES},
+        },
+        "setting",
+    )
+
+
+def resumed(given: Namespace, folder: RunFolder, stored: Run, **same: bool) -> Run:
+    """The stored run with the command line's budget. `same` says which other parts of it the command line keeps."""
+    settings = checked(PPOSettings, dataclasses.asdict(stored.settings) | given_fields(given, PPOSettings), "setting")
+    same |= {"settings": settings == stored.settings, "seed": given.seed in (None, stored.seed)}
+    if differing := [name for name, equal in same.items() if not equal]:
+        name = differing[0].replace("_", " ")
+        raise InputError(f"--resume cannot change the {name} of {folder.path}; leave that out, or start a new run")
+    if given.seconds is given.steps is None:
+        return stored
+    return checked(Run, vars(stored) | {"seconds": given.seconds, "steps": given.steps}, "setting")
+
+
+@contextlib.contextmanager
+def resumable(command: str) -> Iterator[None]:
+    try:
+        yield
+    except (KeyboardInterrupt, RunError) as error:
+        error.add_note(f"go on with: {command}")
+        raise
+
+
+def train_with_progress(training: "Training") -> None:
+    if training.done >= 1 and training.run != training.folder.read():
+        spent = f"{training.seconds:.1f} s and {training.steps:,} steps"
+        raise InputError(
+            f"{training.folder.path} has already had {spent}; --seconds and --steps are totals, so give more"
+        )
+    with progress_bar(training.done) as report:
+
+        def on_point(point: "Point") -> None:
+            steps = f"{point.steps / 1e6:.2f} M" if point.steps >= 1e5 else f"{point.steps:,.0f}"
+            report(training.done, f"{point.seconds:.0f} s, {steps} steps, success {point.success_rate:.1%}")
+
+        training.train(on_point)

@@ -1,0 +1,86 @@
+"""Whole episodes, one at a time in the simulator or in each of several games at once."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcraft.batch import Batch
+from simcraft.game_batch import GameBatch
+from simcraft.games import Malmo, connect
+from simcraft.tasks.task import Task
+from simcraft_bridge.client import Client, ClientLostError
+from simcraft_bridge.pool import play_all
+from simcraft_sim.errors import InputError
+
+Result = TypeVar("Result")
+
+
+class Played(NamedTuple):
+    """`observations` and `senses` start with the reset's, so they have one row more."""
+
+    observations: NDArray[Any]
+    senses: NDArray[np.void]
+    actions: NDArray[np.int64]
+    rewards: NDArray[np.float32]
+    success: bool
+    timeout: bool
+
+
+def play_episode(batch: Batch, policy: Callable[[NDArray[Any]], Any], seed: int) -> Played:
+    """In a batch of one world. The policy takes one observation, and gives one action."""
+    batch.reset([seed])
+    senses, actions, rewards = batch.backend.senses[0], list[int](), []
+    observations, sensed = [batch.observations[0].copy()], [senses.tobytes()]
+    while not (batch.terminated[0] or batch.truncated[0]) or not actions:
+        action = policy(observations[-1].copy())
+        try:
+            batch.actions[0] = action.item() if hasattr(action, "item") else action
+        except (TypeError, ValueError, RuntimeError, OverflowError):
+            raise InputError(f"a policy must give one action for one observation, not {action!r:.60}") from None
+        batch.step()
+        observations.append(batch.observations[0].copy())
+        sensed.append(senses.tobytes())
+        actions.append(int(batch.actions[0]))
+        rewards.append(batch.rewards[0])
+    history = (
+        np.array(observations),
+        np.frombuffer(b"".join(sensed), senses.dtype),
+        np.array(actions),
+        np.array(rewards),
+    )
+    return Played(*history, bool(batch.success[0]), bool(batch.truncated[0]))
+
+
+class Players:
+    """A batch of one for each client, so that no game ever waits for another, or for the caller."""
+
+    def __init__(self, task: Task[Any], clients: Sequence[Client], ms_per_tick: int) -> None:
+        self.clients = clients
+        self._batches = {client: GameBatch(task, [client], ms_per_tick, raises=True) for client in clients}
+
+    @property
+    def stand_in(self) -> bool:
+        return any(client.stand_in for client in self.clients)
+
+    def play(
+        self, seeds: Iterable[int], play: Callable[[GameBatch, int], Result], stop: threading.Event
+    ) -> Generator[Result | ClientLostError, None, None]:
+        """Calls `play` for each seed, on the thread of the client that is free. A dropped seed is played again."""
+
+        def play_and_finish(client: Client, seed: int) -> Result:
+            result = play(self._batches[client], seed)
+            client.finish()
+            return result
+
+        return play_all(self.clients, seeds, play_and_finish, stop)
+
+
+@contextlib.contextmanager
+def players_at(malmo: Malmo, task: Task[Any]) -> Iterator[Players]:
+    with contextlib.ExitStack() as stack:
+        clients = [stack.enter_context(contextlib.closing(client)) for client in connect(malmo, task.options.timing)]
+        yield Players(task, clients, malmo.ms_per_tick)

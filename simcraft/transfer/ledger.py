@@ -1,0 +1,120 @@
+"""A transfer's folder. Each episode is saved as it ends, so that nothing finished is ever played twice."""
+
+import csv
+import io
+import threading
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcraft.checked import checked
+from simcraft.evaluation import EPISODE
+from simcraft.files import claim_folder, damaged, read_json, replace_file, write_json
+from simcraft.transfer.parting import Comparison
+from simcraft_bridge.lag import LagCounts
+from simcraft_bridge.recording import Recording
+from simcraft_sim.errors import InputError
+
+FORMAT = 1
+SIDES = ("simulator", "game")
+SCORES = ("outcome", "total_reward", "steps", "ticks")
+COLUMNS = ("episode", "seed", "stand_in", *(f"{side}_{score}" for side in SIDES for score in SCORES))
+
+
+@dataclass(frozen=True)
+class Side:
+    outcome: Literal["success", "death", "timeout"]
+    total_reward: float
+    steps: int
+    ticks: int
+    path: list[tuple[float, float]]
+    """The x and z after each step."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pair:
+    """One level, played on both sides."""
+
+    format: int = FORMAT
+    episode: int
+    seed: int
+    client: str
+    stand_in: bool
+    quit_code: str
+    simulator: Side
+    game: Side
+    comparison: Comparison
+    lag: LagCounts
+
+
+def scores_of(pairs: list[Pair], side: str) -> NDArray[np.void]:
+    sides: list[Side] = [getattr(pair, side) for pair in pairs]
+    rows = [(each.outcome == "success", each.outcome == "timeout", each.total_reward, each.steps) for each in sides]
+    return np.array(rows, EPISODE)
+
+
+class Ledger:
+    """`plan` is what is being measured, which a resumed transfer must not change. `add` is for any thread."""
+
+    def __init__(self, path: Path, plan: dict[str, Any], resume: bool) -> None:
+        self.path, self.result, self.report = path, path / "transfer.json", path / "report.html"
+        self._description, self._table, self._lock = path / "plan.json", path / "episodes.csv", threading.Lock()
+        self._plan, self.pairs = plan, dict[int, Pair]()
+        self.drops: list[str] = []
+        self.episodes: int | None = None
+        if resume and path.exists():
+            self._read()
+
+    def open(self, episodes: int) -> None:
+        if self.episodes is None:
+            claim_folder(self.path, self._description)
+        self.episodes = episodes
+        self._write_plan()
+        for folder in ("episodes", "recordings"):
+            (self.path / folder).mkdir(exist_ok=True)
+        replace_file(self._table, _rows([COLUMNS, *(_row(self.pairs[number]) for number in sorted(self.pairs))]))
+
+    def add(self, pair: Pair, recording: Recording) -> None:
+        name = f"{pair.episode:05}"
+        replace_file(self.path / "recordings" / f"{name}.tgz", recording.archive(name))
+        write_json(self.path / "episodes" / f"{name}.json", asdict(pair), indent=None)
+        with self._lock, self._table.open("ab") as table:
+            table.write(_rows([_row(pair)]))
+            self.pairs[pair.episode] = pair
+
+    def drop(self, reason: str) -> None:
+        self.drops.append(reason)
+        self._write_plan()
+
+    def _write_plan(self) -> None:
+        write_json(self._description, {"format": FORMAT, **self._plan, "episodes": self.episodes, "drops": self.drops})
+
+    def _read(self) -> None:
+        if not self._description.exists():
+            return
+        stored = read_json(self._description, FORMAT)
+        if not (isinstance(stored.get("episodes"), int) and isinstance(stored.get("drops"), list)):
+            raise damaged(self._description, "it lacks its episodes or drops")
+        if differing := [name for name, value in self._plan.items() if stored.get(name) != value]:
+            raise InputError(f"--resume cannot change the {differing[0]} of {self.path}; choose another --out")
+        self.episodes, self.drops = stored["episodes"], stored["drops"]
+        for path in (self.path / "episodes").glob("[0-9]*.json"):
+            fields = read_json(path, FORMAT)
+            try:
+                pair = checked(Pair, fields, "field")
+            except InputError as error:
+                raise damaged(path, error) from None
+            self.pairs[pair.episode] = pair
+
+
+def _row(pair: Pair) -> list[Any]:
+    scores = (getattr(getattr(pair, side), score) for side in SIDES for score in SCORES)
+    return [pair.episode, pair.seed, pair.stand_in, *scores]
+
+
+def _rows(rows: list[Any]) -> bytes:
+    csv.writer(text := io.StringIO()).writerows(rows)
+    return text.getvalue().encode()

@@ -1,0 +1,200 @@
+"""Plays each level in the game and in the simulator, and sums the pairs up."""
+
+import contextlib
+import dataclasses
+import json
+import math
+import threading
+from collections import Counter
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from simcraft.batch import Batch
+from simcraft.evaluation import first_seed, summary
+from simcraft.files import unused_path, write_json
+from simcraft.game_batch import GameBatch
+from simcraft.games import Malmo, as_malmo
+from simcraft.interrupts import deferred_interrupt
+from simcraft.players import Played, Players, play_episode, players_at
+from simcraft.tasks import make_task, task_name
+from simcraft.tasks.task import Task
+from simcraft.transfer.ledger import FORMAT, SIDES, Ledger, Pair, Side, scores_of
+from simcraft.transfer.parting import Replayer
+from simcraft.transfer.report import write_report
+from simcraft.transfer.statistics import differences
+from simcraft_bridge.client import ClientLostError
+from simcraft_bridge.lag import count_lag, lag_figures
+from simcraft_bridge.wire import WireError
+from simcraft_sim.errors import InputError
+
+EPISODES, MAX_EPISODES = 100, 100_000
+SUSPICIOUS_DEVIATIONS = 4
+
+Policy = Callable[[Any], Any]
+
+
+def measure_transfer(
+    policy: Policy,
+    task: str | Task[Any],
+    *,
+    malmo: Any,
+    episodes: int | None = None,
+    seed: int = 0,
+    out: str | PathLike[str] | None = None,
+    resume: bool = False,
+    **options: Any,
+) -> dict[str, Any]:
+    """Play `simcraft eval`'s levels in the simulator and in the game, and write a report to the folder `out`.
+
+    The policy is called with one observation at a time, never by two threads at once. Other keywords are the task's
+    `preset` and options.
+    """
+    if not callable(policy):
+        raise InputError("the policy must be a callable from an observation to an action; see simcraft.load")
+    if isinstance(task, Task) and options:
+        raise InputError("a task that is already made takes no options")
+    task = task if isinstance(task, Task) else make_task(task_name(task), **options)
+    if resume and out is None:
+        raise InputError("resume needs the folder to go on with; give out")
+    path = unused_path(Path("transfer")) if out is None else Path(out)
+    return Transfer(policy, task, as_malmo(malmo), path, episodes, seed, resume).run()
+
+
+def check_episodes(episodes: int | None) -> int | None:
+    if not (episodes is None or (isinstance(episodes, int) and 1 <= episodes <= MAX_EPISODES)):
+        raise InputError(f"the number of episodes must be from 1 to {MAX_EPISODES:,}, not {episodes!r}")
+    return episodes
+
+
+class Transfer:
+    """`identity` tells this policy from others, so that a resumed transfer cannot mix two."""
+
+    def __init__(
+        self,
+        policy: Policy,
+        task: Task[Any],
+        malmo: Malmo,
+        path: Path,
+        episodes: int | None,
+        seed: int,
+        resume: bool,
+        identity: str | None = None,
+    ) -> None:
+        self.task, self.malmo, self._policy, self._first = task, malmo, policy, first_seed(seed)
+        stand_in_profile = malmo.stand_in_profile and dataclasses.asdict(malmo.stand_in_profile)
+        plan: dict[str, Any] = {
+            "task": task.name,
+            "options": dataclasses.asdict(task.options),
+            "policy": identity,
+            "seed": seed,
+        }
+        plan |= {"ms_per_tick": malmo.ms_per_tick, "stand_in_profile": stand_in_profile}
+        self.plan = json.loads(json.dumps(plan))
+        self.ledger = Ledger(path, self.plan, resume)
+        self.episodes = check_episodes(episodes) or self.ledger.episodes or EPISODES
+        self._asking, self._simulating = threading.Lock(), threading.Lock()
+        self._simulator, self._replayer = Batch(task, 1), Replayer(task)
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return [self.ledger.pairs[number] for number in range(self.episodes) if number in self.ledger.pairs]
+
+    def run(self, on_episode: Callable[[int], None] = lambda _: None) -> dict[str, Any]:
+        """Ctrl-C abandons the episodes under way and keeps the rest."""
+        missing = [self._first + number for number in range(self.episodes) if number not in self.ledger.pairs]
+        if missing:
+            self._simulator.reset(0)
+            self._ask(self._simulator.observations[0].copy())  # a policy that fails should do so before a mission
+            with players_at(self.malmo, self.task) as players:
+                self.ledger.open(self.episodes)
+                for client in players.clients:
+                    client.records = True
+                self._play_all(players, missing, on_episode)
+        result = self._result()
+        write_json(self.ledger.result, result)
+        write_report(self.ledger.report, result, self.pairs, self.task)
+        return result
+
+    def _play_all(self, players: Players, seeds: list[int], on_episode: Callable[[int], None]) -> None:
+        with deferred_interrupt() as stop, contextlib.closing(players.play(seeds, self._play, stop)) as results:
+            for result in results:
+                if isinstance(result, ClientLostError):
+                    self.ledger.drop(str(result))
+                on_episode(len(self.pairs))
+
+    def _ask(self, observation: Any) -> Any:
+        with self._asking:
+            return self._policy(observation)
+
+    def _play(self, batch: GameBatch, seed: int) -> None:
+        (client,) = batch.games.clients
+        game, episode = play_episode(batch, self._ask, seed), client.episode
+        assert episode
+        assert episode.recording
+        client.finish()
+        try:
+            lag = count_lag(episode.recording)
+        except WireError as error:
+            raise client.lose(error) from None
+        with self._simulating:
+            simulated = play_episode(self._simulator, self._ask, seed)
+            comparison = self._replayer.compare(batch.levels, seed, game)
+        pair = Pair(
+            episode=seed - self._first,
+            seed=seed,
+            client=str(client.address),
+            stand_in=episode.stand_in,
+            quit_code=episode.ended.quit_code if episode.ended else "",
+            simulator=_side(simulated),
+            game=_side(game),
+            comparison=comparison,
+            lag=lag,
+        )
+        self.ledger.add(pair, episode.recording)
+
+    def _result(self) -> dict[str, Any]:
+        pairs = self.pairs
+        simulator, game = (scores_of(pairs, side) for side in SIDES)
+        return {
+            "format": FORMAT,
+            **self.plan,
+            "stand_in": any(pair.stand_in for pair in pairs),
+            "clients": sorted({pair.client for pair in pairs}),
+            "simulator": summary(simulator),
+            "game": summary(game),
+            "difference": differences(simulator, game),
+            "dropped": len(self.ledger.drops),
+            "drops": self.ledger.drops,
+            "lag": lag_figures(pair.lag for pair in pairs),
+            "partings": _partings(pairs),
+            "out": str(self.ledger.path),
+            "report": str(self.ledger.report),
+        }
+
+
+def _side(played: Played) -> Side:
+    outcome: Any = "success" if played.success else "timeout" if played.timeout else "death"
+    path = [(round(x, 3), round(z, 3)) for x, z in played.senses[["x", "z"]].tolist()]
+    return Side(outcome, sum(played.rewards.tolist()), len(played.actions), int(played.senses["ticks"].sum()), path)
+
+
+def _partings(pairs: list[Pair]) -> dict[str, Any]:
+    comparisons = [pair.comparison for pair in pairs]
+    by_rule = [(pair.episode, parting) for pair in pairs if (parting := pair.comparison.first_by_rule)]
+    in_game, expected, variance = map(math.fsum, zip(*(each.changed_blocks for each in comparisons), strict=True))
+    never = sum(each.first is None for each in comparisons)
+    return {
+        "never": never,
+        "by_chance": len(pairs) - never - len(by_rule),
+        "by_rule": len(by_rule),
+        "rule_fields": dict(Counter(parting.field.split("[")[0] for _, parting in by_rule).most_common()),
+        "first_by_rule": next(({"episode": number, **vars(parting)} for number, parting in by_rule), None),
+        # Chance at the wrong rate shows in no single episode.
+        "changed_blocks": {
+            "game": in_game,
+            "simulator": expected,
+            "agrees": abs(in_game - expected) <= SUSPICIOUS_DEVIATIONS * math.sqrt(variance) + 1,
+        },
+    }

@@ -1,0 +1,150 @@
+"""Where the simulator parts from the game, when it is given the game's commands for steps as long as the game's.
+
+They are replayed in many worlds. The first has the episode's seed, and the rest show what chance can do: a difference
+that some of them reach is chance, and one that none reaches is a wrong rule.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simcraft.players import Played
+from simcraft.tasks.task import Task
+from simcraft_sim.backend import DIED, QUIT, QUOTA, REACHED, TIME_UP, TOUCHED, Commands, command_table
+from simcraft_sim.blocks import AIR, BY_KIND, FIRE, FRAGILE, FUEL, TRAITS
+from simcraft_sim.compiled.records import Table
+from simcraft_sim.mission.level import Level
+from simcraft_sim.simulator import Simulator
+
+WORLDS = 512
+FEWEST_PEERS = 16  # worlds that must have met the same blocks as the game's player, for its senses to be judged
+TOLERANCES = {"x": 1e-3, "y": 1e-3, "z": 1e-3, "yaw": 0.1, "pitch": 0.1, "life": 1e-3}
+SLACK_TICKS = 3  # the game's two clocks drift, so its endings and payments may fall this much off
+ENDINGS = {DIED: "died", TOUCHED: "touched", QUIT: "quit", TIME_UP: "time up", QUOTA: "quota", REACHED: "reached"}
+_FIRE_CAN_CHANGE = (TRAITS & (FUEL | FRAGILE) != 0) | (np.arange(256) == AIR)
+
+
+@dataclass(frozen=True)
+class Parting:
+    step: int
+    field: str
+    game: str
+    simulator: str
+    cause: Literal["chance", "rule"]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    first: Parting | None
+    first_by_rule: Parting | None
+    changed_blocks: tuple[float, float, float]
+    """By the last observation: how many in the game, and their mean and variance over the simulator's worlds."""
+
+
+class Replayer:
+    def __init__(self, task: Task[Any]) -> None:
+        self._actions = command_table(task.actions)
+        self._simulator = simulator = Simulator(
+            task.mission,
+            WORLDS,
+            profile=task.profile,
+            wait_for_moves=False,
+            commands_a_step=self._actions.lengths["lines"],
+            capacity=task.capacity,
+        )
+        self._level: Table = Table(Level, 1, **task.blank_levels(1).lengths)
+        self._seeds, self._commands = np.zeros(WORLDS, np.uint64), Table(Commands, WORLDS, **self._actions.lengths)
+        self._reset = simulator.resetter(self._level, np.zeros(WORLDS, np.int32), self._seeds)
+        self._step = simulator.stepper(self._commands, np.ones(WORLDS, bool))
+        self._handlers = simulator.handlers[0]
+
+    def compare(self, level: Table, seed: int, game: Played) -> Comparison:
+        partings: list[Parting] = []
+        worlds, peers = self._simulator.senses[:], np.ones(WORLDS, bool)
+        paid, game_paid, changed = np.zeros(WORLDS), 0.0, (0.0, 0.0, 0.0)
+        for step, senses in self._replay(level, seed, game):
+            paid, game_paid = paid + worlds["reward"], game_paid + senses["reward"]
+            if (senses["ending"] | worlds["ending"][0]) & TIME_UP:
+                break
+            if not senses["ending"]:  # an ending brings no observation
+                cells = self._cells_around(senses)
+                peers &= (worlds["grid"][:, cells] == senses["grid"][cells]).all(1)
+                if not worlds["ending"].any():
+                    counts = (worlds["grid"] != game.senses["grid"][0]).sum(1)
+                    changed = int((senses["grid"] != game.senses["grid"][0]).sum()), counts.mean(), counts.var()
+            judged = bool(peers.sum() >= FEWEST_PEERS)
+            leeway = 1e-4 + SLACK_TICKS * abs(senses["reward"]) / max(senses["ticks"], 4 * SLACK_TICKS)
+            partings += self._blocks(step, senses["grid"], worlds["grid"]) if not senses["ending"] else []
+            for field, value, values, tolerance in _numbers(senses, worlds):
+                partings += _parting(step, field, value, values, tolerance, judged)
+            if senses["ending"] != worlds["ending"][0]:
+                cause = _cause(judged and senses["ending"] not in worlds["ending"])
+                partings.append(Parting(step, "ending", _words(senses["ending"]), _words(worlds["ending"][0]), cause))
+            partings += _parting(step, "return", game_paid, paid, leeway, judged)
+            peers &= worlds["ending"] == 0
+        by_rule = (parting for parting in partings if parting.cause == "rule")
+        return Comparison(next(iter(partings), None), next(by_rule, None), changed)
+
+    def _replay(self, level: Table, seed: int, game: Played) -> Iterator[tuple[int, Any]]:
+        self._level.memory[:] = level.memory
+        self._seeds[:] = np.random.default_rng(seed).integers(1 << 63, size=WORLDS)
+        self._seeds[0] = seed
+        self._reset(0, WORLDS)
+        yield 0, game.senses[0]
+        for step, (action, senses) in enumerate(zip(game.actions, game.senses[1:], strict=True), 1):
+            self._commands.memory[:] = self._actions.memory[action]
+            self._handlers["pace"] = (max(senses["ticks"], 1) + SLACK_TICKS * bool(senses["ending"]),) * 2
+            self._step(0, WORLDS)
+            self._simulator.check()
+            yield step, senses
+
+    def _cells_around(self, senses: Any) -> list[int]:
+        """Where the grids hold the player's own two cells."""
+        cells, start = [], 0
+        feet = [math.floor(senses[axis]) for axis in "xyz"]
+        for *corner, width, height, depth, absolute in self._handlers["grids"].tolist():
+            x, y, z = (at * absolute - low for at, low in zip(feet, corner, strict=True))
+            if 0 <= x < width and 0 <= z < depth:
+                cells += [start + (up * depth + z) * width + x for up in (y, y + 1) if 0 <= up < height]
+            start += width * height * depth
+        return cells
+
+    def _blocks(self, step: int, grid: NDArray[np.uint8], grids: NDArray[np.uint8]) -> list[Parting]:
+        """Fire can do more than a few hundred worlds show, so whatever it could have done is chance."""
+        ours = grids[0]
+        if not len(differing := np.flatnonzero(grid != ours)):
+            return []
+        burnt = (
+            _FIRE_CAN_CHANGE[ours] & _FIRE_CAN_CHANGE[grid] & (np.isin(ours, (AIR, FIRE)) | np.isin(grid, (AIR, FIRE)))
+        )
+        by_chance = (grids == grid).any(0) | (burnt & (grids == FIRE).any())
+        cell = differing[np.argmin(by_chance[differing])]
+        names = (BY_KIND[kind].name if kind in BY_KIND else "an unknown block" for kind in (grid[cell], ours[cell]))
+        return [Parting(step, f"grid[{cell}]", next(names), next(names), _cause(not by_chance[cell]))]
+
+
+def _numbers(senses: Any, worlds: Any) -> Iterator[tuple[str, float, NDArray[Any], float]]:
+    for field, tolerance in () if senses["ending"] else TOLERANCES.items():
+        value, values = float(senses[field]), worlds[field]
+        yield field, value, value + (values - value + 180) % 360 - 180 if field == "yaw" else values, tolerance
+
+
+def _parting(
+    step: int, field: str, value: float, values: NDArray[Any], tolerance: float, judged: bool
+) -> list[Parting]:
+    if abs(value - values[0]) <= tolerance:
+        return []
+    within_reach = values.min() - tolerance <= value <= values.max() + tolerance
+    return [Parting(step, field, f"{value:.7g}", f"{values[0]:.7g}", _cause(judged and not within_reach))]
+
+
+def _cause(by_rule: bool) -> Literal["chance", "rule"]:
+    return "rule" if by_rule else "chance"
+
+
+def _words(ending: int) -> str:
+    return ", ".join(word for flag, word in ENDINGS.items() if ending & flag) or "running"
