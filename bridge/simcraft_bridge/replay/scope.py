@@ -1,0 +1,128 @@
+"""What of a recording's mission and commands can be played. The rest is named, or else refused."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, get_args
+
+from lxml import etree
+
+from simcraft_bridge.recording import MISSION_FILE
+from simcraft_sim.backend import Verb, read_command
+from simcraft_sim.blocks import BY_NAME, FIRE, FUEL, TRAITS
+from simcraft_sim.errors import InputError, MissionError
+from simcraft_sim.mission import elements as xml
+from simcraft_sim.mission.reader import parse_mission
+
+_UNCOMPARED = {xml.VideoProducer, xml.ObservationFromGrid}
+_PLAYED = {kind.__name__ for kind in get_args(xml.AgentHandler) if kind not in _UNCOMPARED}
+_ARMOUR_SLOTS = {"36", "37", "38", "39"}
+_INTANGIBLE = {
+    *("torch", "redstone_torch", "redstone_wire", "lever", "rail", "standing_sign", "wall_sign"),
+    *("tallgrass", "deadbush", "double_plant", "red_flower", "yellow_flower", "brown_mushroom", "red_mushroom"),
+}
+_MOVING_VERBS = {
+    "AbsoluteMovementCommands": {"tp", "tpx", "tpy", "tpz", "setyaw", "setpitch"},
+    "HumanLevelCommands": {"forward", "back", "left", "right", "jump", "sneak", "sprint", "movemouse"},
+}
+
+
+@dataclass
+class Scope:
+    mission: xml.Mission
+    seed: int | None
+    """The seed that SimCraft gave the episode, if it started the mission."""
+    left_out: list[str]
+    not_compared: dict[str, str] = field(default_factory=dict)
+    """Why not, for `life` or `reward`."""
+
+    def command(self, text: str) -> tuple[float, Verb] | None:
+        """Nothing for a command that is left out."""
+        word = text.strip().partition(" ")[0].lower()
+        if any(word in verbs for handler, verbs in _MOVING_VERBS.items() if handler in self.left_out):
+            raise MissionError(f"the command {text!r} moves the player, and is not simulated")
+        if not word or (word == "chat" and not self.has(xml.ChatCommands)):
+            return None
+        verb = Verb.NONE
+        try:
+            value, verb = read_command(text)
+        except MissionError:
+            raise
+        except InputError:
+            pass
+        if verb not in (Verb.NONE, Verb.ATTACK, Verb.USE, Verb.JUMPUSE):
+            return value, verb
+        if (name := f"the command {word[:40]}") not in self.left_out:
+            self.left_out.append(name)
+        accepted = verb != Verb.NONE or any(name.endswith("Commands") for name in self.left_out)
+        if accepted and self.has(xml.RewardForSendingCommand, xml.AgentQuitFromReachingCommandQuota):
+            self.not_compared.setdefault("reward", f"{name} is counted by the game, and is not simulated")
+        return None
+
+    def has(self, *handlers: type) -> bool:
+        return any(isinstance(handler, handlers) for handler in self.mission.handlers)
+
+    @property
+    def has_fire(self) -> bool:
+        return any(draw.type == "fire" for draw in self.mission.draws)
+
+    @property
+    def has_carpet(self) -> bool:
+        return any(draw.type == "carpet" for draw in self.mission.draws)
+
+    @property
+    def fire_pays(self) -> bool:
+        """Whether rewards depend on touching fire, or on touching what burns."""
+        touching = xml.RewardForTouchingBlockType | xml.AgentQuitFromTouchingBlockType
+        specs = [spec for handler in self.mission.handlers if isinstance(handler, touching) for spec in handler.blocks]
+        kinds = {BY_NAME[name].kind for spec in specs for name in spec.type.split()}
+        return any(kind == FIRE or TRAITS[kind] & FUEL for kind in kinds)
+
+
+def scope_of(mission_init: bytes) -> Scope:
+    root = _parse(mission_init)
+    mission = root if _tag(root) == "Mission" else root.find("{*}Mission")
+    if mission is None:
+        raise MissionError(f"the recording's {MISSION_FILE} holds no <Mission>")
+    handlers = [node for node in mission.iterfind(".//{*}AgentHandlers/*") if _tag(node) not in _PLAYED]
+    things = [*mission.iterfind(".//{*}DrawItem"), *mission.iterfind(".//{*}Inventory/*")]
+    names = [_tag(node) for node in (*handlers, *things)]
+
+    not_compared: dict[str, str] = {}
+    paid_at_end = mission.find(".//{*}RewardForMissionEnd") is not None
+    for name in names:
+        if name.startswith("RewardFor") or (paid_at_end and name.startswith("AgentQuit")):
+            not_compared.setdefault("reward", f"{name} is not simulated")
+    if any(node.get("slot") in _ARMOUR_SLOTS for node in things):
+        not_compared["life"] = "armour is not simulated"
+
+    for node in (*handlers, *things):
+        node.getparent().remove(node)
+    for node in mission.iterfind(".//{*}DrawingDecorator/*"):
+        if node.get("type") in _INTANGIBLE:
+            names.append(f"the block {node.get('type')}")
+            node.set("type", "air")
+    try:
+        played = parse_mission(etree.tostring(mission))
+    except MissionError as error:
+        # Its line number is that of the pruned copy.
+        raise MissionError(f"the recording's mission cannot be played: {str(error).partition(': ')[2]}") from None
+    return Scope(played, _seed(root.findtext("{*}ExperimentUID") or ""), list(dict.fromkeys(names)), not_compared)
+
+
+def _parse(mission_init: bytes) -> Any:
+    if not mission_init.strip():
+        raise InputError(f"the recording has commands, but no {MISSION_FILE} to play them in")
+    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+    try:
+        return etree.fromstring(mission_init.lstrip(), parser)
+    except etree.XMLSyntaxError as error:
+        raise MissionError(f"the recording's {MISSION_FILE} is malformed: {error.msg}") from None
+
+
+def _seed(experiment: str) -> int | None:
+    digits = re.fullmatch(r"simcraft-(\d{1,20})", experiment.strip(), re.ASCII)
+    return int(digits[1]) % (1 << 64) if digits else None
+
+
+def _tag(node: Any) -> str:
+    return str(etree.QName(node).localname)
