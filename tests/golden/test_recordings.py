@@ -1,32 +1,80 @@
 """The simulator against recordings of the real game."""
 
-import gzip
 import itertools
-import json
+import math
 
 import numpy as np
 import pytest
 from lxml import etree
 
+from simcraft_bridge.observations import STATS, ObservationFormat, parse_observation
+from simcraft_bridge.recording import read_recording
+from simcraft_bridge.wire import read_rewards
+from simcraft_sim.blocks import BY_KIND, BY_NAME, UNKNOWN
 from simcraft_sim.capacity import Capacity
+from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.mission.reader import parse_mission
 from tests.game import CONTINUOUS, Game, cuboid, mission
 from tests.shared import SHARED, for_each
 
 RECORDINGS = SHARED / "golden/malmo-recordings"
+GROUND = "3;7,220*1,5*3,2;3;,biome_1"
 
 
-def lines(path):
-    text = gzip.decompress(path.read_bytes()).decode() if path.suffix == ".gz" else path.read_text()
-    return [line.split(" ", 1)[1] for line in text.splitlines()]
+def texts(lines):
+    return [line.text for line in lines]
 
 
 def observations(folder):
-    return [stats for stats in map(json.loads, lines(folder / "observations.txt.gz")) if "XPos" in stats]
+    return [stats for stats in map(parse_observation, texts(read_recording(folder).observations)) if "XPos" in stats]
 
 
 def distinct(values):
     return [value for value, _ in itertools.groupby(values)]
+
+
+def ticks_passing(recorded, simulated):
+    """The tick at which the simulator is at each recorded height in turn. Observations skip ticks, and repeat."""
+    remaining, ticks = enumerate(simulated), []
+    for height in distinct(recorded):
+        ticks.append(next((tick for tick, ours in remaining if abs(ours - height) < 1e-5), None))
+        assert ticks[-1] is not None, f"the simulator misses {height}, the recording's height number {len(ticks)}"
+    return ticks
+
+
+def changes(ticks, lives):
+    """Each new life, with the ticks since the first change."""
+    pairs = itertools.pairwise(zip(ticks, lives, strict=True))
+    found = [(tick, life) for (_, old), (tick, life) in pairs if life != old]
+    return [(tick - found[0][0], life) for tick, life in found]
+
+
+def observing(mission_init):
+    """A mission with only the recorded one's stats and grids."""
+    holder = etree.fromstring(mission_init).find(".//{*}AgentHandlers") if mission_init else None
+    kept = [] if holder is None else holder.iterchildren("{*}ObservationFromFullStats", "{*}ObservationFromGrid")
+    handlers = "".join(etree.tostring(node).decode() for node in kept) or "<ObservationFromFullStats/>"
+    return parse_mission(
+        '<Mission xmlns="http://ProjectMalmo.microsoft.com"><ServerSection><ServerHandlers><FlatWorldGenerator/>'
+        f"</ServerHandlers></ServerSection><AgentSection><AgentHandlers>{handlers}</AgentHandlers></AgentSection>"
+        "</Mission>"
+    )
+
+
+@for_each("golden/malmo-recordings/*/*/observations.txt.gz")
+def test_every_observation_parses_into_senses(path):
+    recording = read_recording(path.parent)
+    described = observing(recording.mission_init)
+    form, senses = ObservationFormat(described), HandlerTable(described).blank_senses(1)[0]
+    whole = [each for each in map(parse_observation, texts(recording.observations)) if form.is_whole(each)]
+    assert len(whole) > 0.8 * len(recording.observations)
+    for observation in whole:
+        form.read(observation, whole[0], senses)
+        for field, key in STATS.items():
+            assert senses[field] == pytest.approx(observation.get(key, 0), rel=1e-7, abs=1e-30)
+        assert senses["total_time"] == observation.get("TotalTime", 0) - whole[0].get("TotalTime", 0)
+        recorded = [name if name in BY_NAME else None for grid, _ in form.grids for name in observation[grid]]
+        assert [None if kind == UNKNOWN else BY_KIND[kind].name for kind in senses["grid"].tolist()] == recorded
 
 
 @for_each("golden/malmo-recordings/cliff-discrete/*")
@@ -36,12 +84,12 @@ def test_cliff_walks_have_the_recorded_cells_and_rewards(path, timing):
     etree.strip_elements(recorded, "{*}VideoProducer")
     game = Game(parse_mission(etree.tostring(recorded)), timing=timing, ticks=5, capacity=Capacity())
     cells, rewards = [game.position], []
-    for command in lines(path / "commands.txt"):
+    for command in texts(read_recording(path).commands):
         assert not game.senses["ending"]
         rewards.append(game.step(command)["reward"])
         cells.append(game.position)
     assert game.senses["ending"]
-    assert rewards == [float(line.split(":")[1]) for line in lines(path / "rewards.txt")]
+    assert rewards == [read_rewards(text)[0] for text in texts(read_recording(path).rewards)]
     assert distinct(cells) == distinct((o["XPos"], o["YPos"], o["ZPos"]) for o in observations(path))
 
 
@@ -50,24 +98,73 @@ def test_a_straight_start_passes_through_the_recorded_positions(name):
     places = np.array(distinct((o["XPos"], o["ZPos"]) for o in observations(RECORDINGS / "walk-turn" / name)))
     recorded = np.linalg.norm(places[1:9] - places[0], axis=1)
     walked = np.array(Game(mission([], CONTINUOUS), timing="ideal").trace("z", 30, "move 1")) - 0.5
-    assert np.abs(recorded[:, None] - walked).min(axis=1).max() < 1e-6
+    assert np.abs(recorded[:, None] - walked).min(axis=1).max() < 1e-7
     assert recorded[0] > 0.03  # the first step is never reported alone
 
 
+def test_most_steps_of_a_walk_follow_from_the_last_step_and_the_recorded_yaw():
+    game, misses = Game(mission([], CONTINUOUS)), []
+    player = game.player
+    for folder in (RECORDINGS / "walk-turn").iterdir():
+        seen = observations(folder)
+        steps = np.diff([(o["XPos"], o["ZPos"]) for o in seen], axis=0)
+        for last, step, after in zip(steps, steps[1:], seen[2:], strict=False):
+            if last.any() and step.any():
+                game.reset()
+                player["vx"], player["vz"] = last
+                game.move_alone()  # the last step again, which leaves its momentum
+                start = np.array([player["x0"], player["z0"]])
+                player["yaw"], player["forward"] = after["Yaw"], 1
+                game.move_alone()
+                misses.append(math.dist((player["x0"], player["z0"]), start + step))
+    assert len(misses) > 2200
+    assert round(np.mean(np.array(misses) < 1e-7), 2) >= 0.87  # the rest are ramps, skipped ticks and walls
+
+
 @for_each("golden/malmo-recordings/jump/*")
-def test_jumps_pass_through_the_recorded_heights(path):
-    jump = Game(mission([], CONTINUOUS)).trace("y", 12, "jump 1")
-    off_a_ledge = Game(mission(at=(0.5, 5, 0.5))).trace("y", 4)
-    heights = np.array([o["YPos"] for o in observations(path)]) % 1
-    after_landing = heights[np.argmax(heights == 0) :]
-    assert after_landing.any()
-    assert np.abs(after_landing[:, None] - np.array(jump + off_a_ledge) % 1).min(axis=1).max() < 1e-5
+def test_jumps_pass_through_the_recorded_heights_in_order(path):
+    heights = [o["YPos"] for o in observations(path)]
+    takeoff = next(index for index in range(1, len(heights)) if heights[index] > heights[index - 1])
+    landing = max(index for index in range(1, len(heights)) if heights[index] != heights[index - 1])
+    # An agent that Malmo does not place may sink into the top layer of the ground, and jump out of it.
+    base, surface = math.floor(heights[takeoff - 1]), math.floor(min(heights[takeoff + 20 :]))
+    game = Game(mission([], CONTINUOUS, at=(0.5, base, 0.5), ground=f"3;{surface}*1;1;"))
+    ticks = ticks_passing(heights[takeoff:], game.trace("y", len(heights) + 12, "jump 1"))
+    assert len(ticks) > 5
+    assert ticks[-1] - ticks[0] == pytest.approx(landing - takeoff, abs=5)  # the age of stats varies
 
 
-def test_falling_into_lava_costs_the_recorded_life():
-    recorded = distinct(o["Life"] for o in observations(RECORDINGS / "damage/423ae63a"))
-    game = Game(mission([cuboid("lava", -2, 3, -2, 2, 3, 2)]))
-    assert distinct([20, *game.trace("life", 12)]) == recorded
+LAVA = [cuboid("air", -2, 46, -2, 2, 50, 2), cuboid("lava", -2, 45, -2, 2, 45, 2)]
+
+
+@pytest.mark.parametrize(
+    ("name", "server_ticks", "ground", "draws", "falling"),
+    [
+        pytest.param("bf6ccb2f", (1, 11), GROUND, [], True, id="suffocation"),
+        pytest.param("ec612334", (10, 70), GROUND, [], True, id="healing, and the void"),
+        pytest.param("beaa7604", (0, 100), "3;11*1;1;", [], False, id="a fall of 4, and healing"),
+        pytest.param("beaa7604", (520, 590), "3;4*1;1;", [], False, id="a fall of 7, and healing"),
+        pytest.param("dcb0ba8b", (0, 60), "3;1;1;", [], False, id="a fall of 45"),
+        pytest.param("423ae63a", (178, 195), GROUND, LAVA, False, id="lava"),
+    ],
+)
+@pytest.mark.parametrize("series", ["life", "height"])
+def test_damage_follows_the_recorded_sequence(name, server_ticks, ground, draws, falling, series):
+    every = observations(RECORDINGS / "damage" / name)
+    seen = [o for o in every if server_ticks[0] <= o["TotalTime"] - every[0]["TotalTime"] <= server_ticks[1]]
+    ticks, heights, lives = ([o[key] for o in seen] for key in ("TotalTime", "YPos", "Life"))
+    game = Game(mission(draws, at=(0.5, heights[0], 0.5), ground=ground))
+    if falling:  # it is taken up midway, so the state is the recording's
+        game.player["vy"], game.player["health"] = heights[1] - heights[0], lives[0]
+        game.player["food_timer"] = sum(o["Life"] < 20 for o in every[: every.index(seen[0]) + 1]) % 10
+    ours = [game.step() for _ in range(ticks[-1] - ticks[0] + 2)]
+    if series == "height":
+        assert len(ticks_passing(heights, [heights[0], *(senses["y"] for senses in ours)])) > 4
+    else:
+        recorded = changes(ticks, lives)
+        simulated = changes(range(len(ours) + 1), [lives[0], *(senses["life"].item() for senses in ours)])
+        assert recorded
+        assert [change for change in simulated if change[0] <= recorded[-1][0]] == recorded
 
 
 def test_observations_repeat_and_skip_ticks_as_often_as_recorded():
