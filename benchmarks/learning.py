@@ -36,7 +36,7 @@ def shortest_way(path: Path) -> int:
 
 
 @contextlib.contextmanager
-def _trained(preset: str, seconds: int, seed: int) -> Iterator[str]:
+def trained(preset: str, seconds: int, seed: int) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as run:
         budget = "--seconds", seconds, "--seed", seed
         simcraft("train", "fire-maze", "--preset", preset, *budget, "--device", "cpu", "--out", run, cores=2)
@@ -55,12 +55,12 @@ def mazes() -> Iterator[str]:
         yield f"Authors' {preset} (shortest way {shortest:.2f}), expert: {scored('fire-maze', '--agent', 'expert')}"
         for seconds in budgets:
             for seed in SEEDS:
-                with _trained(preset, seconds, seed) as run:
+                with trained(preset, seconds, seed) as run:
                     yield f"Authors' {preset} after {seconds} s, seed {seed}: {scored(run)}"
 
 
 def inferno() -> Iterator[str]:
-    with _trained("inferno", 600, 0) as run:
+    with trained("inferno", 600, 0) as run:
         for agent in ("trained", "expert", "blind", "random"):
             score = simcraft("eval", run, "--episodes", 10_000, *([] if agent == "trained" else ["--agent", agent]))
             rates = (f"{score[f'{name}_rate']:.1%} {name}" for name in ("success", "death", "timeout"))

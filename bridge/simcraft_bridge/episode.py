@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from simcraft_bridge.messages import PLAYER_DIED, MissionEnded, parse_xml
 from simcraft_bridge.observations import RECENT_COMMANDS, STAND_IN, parse_observation
 from simcraft_bridge.recording import Line, Recording
@@ -40,19 +42,19 @@ class Episode:
         """Take in a world state, from our client or Microsoft's. Raises `WireError` if the episode is spoilt."""
         for observation in state.observations:
             self._observe(observation.text)
-        self.reward += sum(reward.getValue() for reward in state.rewards if reward.hasValueOnDimension(0))
+        paid = [reward for reward in state.rewards if reward.hasValueOnDimension(0)]
+        self.reward += sum(float(np.float32(reward.getValue())) for reward in paid)
         if self.recording:
             self.recording.observations += [Line(each.timestamp, each.text) for each in state.observations]
-            paid = (each for each in state.rewards if each.hasValueOnDimension(0))
             self.recording.rewards += [Line(each.timestamp, rewards_text({0: each.getValue()})) for each in paid]
-        for message in state.mission_control_messages:
-            if "<MissionEnded" in message.text[:100]:
-                self.ended = MissionEnded.of(parse_xml(message.text.encode()))
-        if self.ended and (not self.ended.normally or any(code in self.ended.quit_code for code in GAVE_UP)):
-            raise WireError(f"the mission ended as {self.ended.status}: {self.ended.quit_code}")
         for error in state.errors:
             if not error.text.startswith(LATE_COMMAND):
                 raise WireError(error.text)
+        for message in state.mission_control_messages:
+            if "<MissionEnded" in message.text[:100]:
+                self.ended = MissionEnded.of(parse_xml(message.text.encode()))
+        if self.ended and any(code in self.ended.quit_code for code in GAVE_UP):
+            raise WireError(f"the mod ended the mission: {self.ended.quit_code}")
 
     def _observe(self, text: str) -> None:
         self._text, self._parsed, self.observation_bytes = text, {}, len(text) + 1

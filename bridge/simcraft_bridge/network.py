@@ -1,11 +1,12 @@
 """How bytes travel between an agent and a mod, and the way that they do inside one process."""
 
+import contextlib
 import itertools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from simcraft_bridge.clock import Clock, VirtualClock
-from simcraft_bridge.wire import Address, Reader
+from simcraft_bridge.wire import Address, Reader, WireError
 
 LOOPBACK = "127.0.0.1"
 
@@ -122,8 +123,9 @@ class _Pipe:
     def send(self, data: bytes) -> None:
         if not self._is_open():
             raise BrokenPipeError("the other end has closed")
-        self._reader(data)
+        with contextlib.suppress(WireError):  # that is the reader's trouble
+            self._reader(data)
 
     def close(self) -> None:
         if self._is_open():
-            self._reader(b"")
+            self.send(b"")

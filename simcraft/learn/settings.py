@@ -32,6 +32,9 @@ class PPOSettings:
     reward_scale: Positive = option(1.0, "rewards are multiplied by this for learning")
     window: Count = option(1, "in a game, how many of the last rollouts each update learns from")
     anchor_weight: Weight = option(0.0, "in fine-tuning, the penalty for leaving the pretrained policy")
+    exploration: Annotated[float, Field(ge=0, lt=1)] = option(
+        0.0, "in fine-tuning, the share of steps that at first do not take the likeliest action"
+    )
 
     def __post_init__(self) -> None:
         if self.worlds * self.horizon > MAX_ROLLOUT:
@@ -42,5 +45,9 @@ class PPOSettings:
 CUDA_SETTINGS = {"worlds": 65536, "minibatch": 32768}
 
 # A game's steps are few and slow, so each is learnt from many times. Its rollout is whole episodes, from all clients.
-GAME_SETTINGS = {"worlds": 1, "horizon": 256, "epochs": 4, "minibatch": 256, "window": 4, "learning_rate": 2e-3}
-FINE_TUNING_SETTINGS = GAME_SETTINGS | {"learning_rate": 1e-3, "entropy_weight": 0.01, "anchor_weight": 0.02}
+GAME_SETTINGS = {
+    **{"worlds": 1, "horizon": 256, "minibatch": 256, "window": 12, "epochs": 3},
+    **{"clip": 0.6, "value_weight": 3.0, "learning_rate": 2e-3, "entropy_weight": 0.01},
+}
+# A pretrained critic is less noisy than the returns of a few episodes, so the advantages lean on it.
+FINE_TUNING_SETTINGS = GAME_SETTINGS | {"gae_lambda": 0.1, "anchor_weight": 0.1, "exploration": 0.25}

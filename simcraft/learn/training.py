@@ -62,11 +62,15 @@ class Training:
 
     def _in_games(self, players: "Players", network: Network) -> Learner:
         from simcraft.learn.game_ppo import GamePPO
+        from simcraft.learn.softening import soften
 
         def spent(steps: int) -> bool:
             return self._share(time.perf_counter() - self._started, self.steps + steps) >= 1
 
-        return GamePPO(players, network, self.run.settings, copy.deepcopy(network) if self.run.parent else None, spent)
+        if not self.run.parent:
+            return GamePPO(players, network, self.run.settings, None, spent)
+        soften(network, self.run.make_task(), self.run.settings.exploration)
+        return GamePPO(players, network, self.run.settings, copy.deepcopy(network), spent)
 
     @property
     def done(self) -> float:

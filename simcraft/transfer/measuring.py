@@ -105,8 +105,7 @@ class Transfer:
         """Ctrl-C abandons the episodes under way and keeps the rest."""
         missing = [self._first + number for number in range(self.episodes) if number not in self.ledger.pairs]
         if missing:
-            self._simulator.reset(0)
-            self._ask(self._simulator.observations[0].copy())  # a policy that fails should do so before a mission
+            play_episode(self._simulator, self._ask, missing[0])  # a policy that fails should do so before a mission
             with players_at(self.malmo, self.task) as players:
                 self.ledger.open(self.episodes)
                 for client in players.clients:

@@ -5,14 +5,18 @@ import pytest
 from lxml import etree
 
 from simcraft.batch import Batch
+from simcraft.calibration.probes import PROBES
 from simcraft.evaluation import evaluate_missions
+from simcraft.games import as_malmo, connect
 from simcraft.tasks import CATALOGUE, make_task, task_class
+from simcraft_bridge.staging import Staging
 from simcraft_sim.blocks import BY_NAME, ITEM_KINDS
 from simcraft_sim.errors import MissionError
 from simcraft_sim.mission import elements as xml
-from simcraft_sim.mission.level import with_level
+from simcraft_sim.mission.level import levels_of, with_level
 from simcraft_sim.mission.reader import parse_mission, read_mission
 from simcraft_sim.mission.writer import mission_xml
+from tests.games import serving
 from tests.shared import SHARED, for_each
 
 
@@ -74,3 +78,35 @@ def test_the_expert_escapes_the_authors_mazes_but_for_the_unsolvable_one():
     files = evaluate_missions(make_task("fire-maze"), "expert", paths, episodes=10)["files"]
     failed = [path for path, file in zip(paths, files, strict=True) if file["success_rate"] < 0.9]
     assert failed == [SHARED / "missions/vivere-test/10x10/maze11.xml"]
+
+
+MASTER_ONLY = re.compile("Nearby(Craft|Smelt)|PlaceCommands|(Crafting|Smelting|Possessing)Item")
+
+
+def test_all_that_the_bridge_and_the_stand_in_say_is_valid_for_released_mods():
+    heard = []
+
+    def tamper(data):
+        heard.append(data[4:])
+        return data
+
+    missions = [(probe.mission, levels_of([probe.mission])[0]) for probe in PROBES]
+    for name in CATALOGUE:
+        for preset in task_class(name).presets:
+            batch = Batch(make_task(name, preset), 1)
+            batch.reset(0)
+            missions.append((batch.task.mission, batch.levels[0]))
+    sent = []
+    with serving(tamper=tamper) as game:
+        (client,) = connect(as_malmo(str(game.address)))
+        client.records = True
+        for mission, level in missions:
+            sent.append(client.start(Staging(mission, 5), level, 0).recording.mission_init)
+        client.close()
+    said = {tag: [data for data in heard if f"<{tag}".encode() in data] for tag in ("MissionInit", "MissionEnded")}
+    assert len(sent) == len(said["MissionInit"]) == len(said["MissionEnded"])
+    for tag, messages in (("MissionInit", sent), *said.items()):
+        for data in messages:
+            etree.XMLSchema(file=str(SHARED / f"malmo-schemas/{tag}.xsd")).assertValid(etree.fromstring(data))
+            assert b"\n" not in data
+            assert not MASTER_ONLY.search(data.decode("ascii"))

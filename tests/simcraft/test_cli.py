@@ -1,5 +1,4 @@
 import json
-import shutil
 import signal
 import subprocess
 import sys
@@ -16,41 +15,6 @@ import simcraft
 from simcraft.cli import main
 
 QUICK = ["--device", "cpu", "--steps", "250000"]
-
-
-@pytest.fixture(scope="module")
-def trained(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("runs") / "a [bold] run"
-    assert main(["train", "fire-maze", *QUICK, "--out", str(folder)]) == 0
-    return folder
-
-
-@pytest.fixture
-def run(trained, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return shutil.copytree(trained, tmp_path / "run")
-
-
-@pytest.fixture
-def result(capsys):
-    def of(*arguments):
-        capsys.readouterr()
-        assert main([*map(str, arguments), "--json"]) == 0
-        return json.loads(capsys.readouterr().out)
-
-    return of
-
-
-@pytest.fixture
-def refusal(capsys):
-    def of(*arguments):
-        capsys.readouterr()
-        assert main(list(map(str, arguments))) == 2
-        output = capsys.readouterr()
-        assert not output.out
-        return output.err
-
-    return of
 
 
 def test_a_run_folder_holds_what_the_docs_say(run):

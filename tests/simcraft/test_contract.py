@@ -87,6 +87,20 @@ def test_an_exported_level_plays_exactly_as_the_generated_one(name, preset, seed
             batch.step()
 
 
+@every_preset
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_the_bridge_in_lock_step_gives_exactly_what_the_simulator_does(name, preset, mode):
+    options = {"preset": preset, "timing": "ideal", "autoreset_mode": mode}
+    through_the_bridge = vector(name, 3, malmo="stand-in", **options)
+    assert np.array_equal(history(through_the_bridge, 7, steps=120), history(vector(name, 3, **options), 7, steps=120))
+    assert max(client.episode.first["TotalTime"] for client in through_the_bridge.batch.games.clients) > 0  # reused
+
+
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_gymnasiums_checker_through_the_bridge(name):
+    check_env(gym.make(CATALOGUE[name].gym_id, malmo="stand-in"))
+
+
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_evaluation_seeds_never_meet_training_seeds(name):
     for seed, high in ((0, False), (2**62, False), (first_seed(0), True)):

@@ -43,7 +43,7 @@ class Mailbox:
         self._lock, self._news, self._wanted = threading.RLock(), threading.Event(), math.inf
         self._listener: Listener | None = None
         self._commands: Outlet | None = None
-        self._last_word: Callable[[], None] | None = None
+        self._last_words: list[Callable[[], None]] = []
         self._game = ""
 
     def open(self, game: str, interface: str, first_port: int, shapes: Mapping[str, FrameShape]) -> dict[str, int]:
@@ -105,7 +105,7 @@ class Mailbox:
             nonlocal heard
             try:
                 packets(data)
-                if stream == "MissionControl" and heard and not data and not self._last_word:
+                if stream == "MissionControl" and heard and not data and not self._last_words:
                     raise WireError("the game hung up")
             except WireError as error:
                 self._end(functools.partial(self._complain, f"{stream} stream: {error}"))
@@ -175,23 +175,21 @@ class Mailbox:
         if ended.rewards:
             self._take_reward(ended.rewards)
         if not ended.normally:
-            self._complain(f"Mission ended abnormally: {ended.quit_code}")
+            self._complain(f"Mission ended abnormally: {ended.quit_code or ended.status}")
         self.state.mission_control_messages.append(TimestampedString(self._clock.now(), ended.xml_for_agent()))
 
     def _end(self, last_word: Callable[[], None]) -> None:
         """Nothing orders one socket against another, so the end shows only once the others have been read out."""
-        if self._last_word:
-            last_word()
-        elif self._listener:
-            self._last_word = last_word
+        self._last_words.append(last_word)
+        if self._listener:
             self._listener.finish(self._conclude)
 
     def _conclude(self) -> None:
         with self._lock:
             if self.is_over:
                 return
-            if self._last_word:
-                self._last_word()
+            for last_word in self._last_words:
+                last_word()
             if commands := self._commands:
                 self._commands = None
                 commands.close()

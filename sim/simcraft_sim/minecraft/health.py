@@ -91,31 +91,36 @@ def upkeep(world: World, terrain: Terrain, player: Player, skipped: int) -> None
     if player.health <= 0:
         player.death_ticks += skipped + 1
     else:
-        was_in_lava = player.hazards & LAVA
+        before = player.hazards + 0
         if player.stirred:
             player.hazards = _hazards(world, terrain, player)
-        _suffer(player, was_in_lava, world.tick - player.sent_tick <= 1, skipped)
+        _suffer(player, before, world.tick - player.sent_tick <= 1, skipped)
     player.quiet = max(_quiet_ticks(player), 0)
 
 
 @inline_rule
-def _suffer(player: Player, was_in_lava: int, moved: bool, skipped: int) -> None:
+def _suffer(player: Player, before: int, moved: bool, skipped: int) -> None:
+    # A fall hurts after the tick's hunger, so from full health the count towards healing starts a tick later.
+    just_fell = player.hit > 0 and player.health + player.hit >= FULL
     if _hunger_period(player) != FOREVER:
         player.food_timer += skipped
     if player.fire > 0:
         player.fire -= skipped
-    _burn(player, was_in_lava, moved)
+    _burn(player, before & LAVA, moved)
     if player.hazards & HOT_FLOOR:
         hurt(player, 1.0, True)
-    if player.hazards & BURIED:
+    if before & BURIED:  # like lava, this and the void are felt before the tick's move
         hurt(player, 1.0, False)
-    if player.hazards & FALLEN:
+    if before & FALLEN:
         hurt(player, 4.0, False)
     if player.hit:
         # The server sends its own velocity after a hit, and that knows no key presses.
         player.vx = player.vz = 0.0
+        exact = player.vy + player.lost_vy
+        player.vy = int(exact * 8000) / 8000  # the packet holds whole 8000ths
+        player.lost_vy = exact - player.vy
     _breathe(player)
-    if player.health > 0:
+    if player.health > 0 and not just_fell:
         _hunger(player)
     player.hit = 0.0
 

@@ -41,7 +41,7 @@ def place_player(world: World, terrain: Terrain, player: Player, x: float, y: fl
     player.on_ground = clip(world, terrain, box, Y, -GRAVITY) == 0
     player.vx, player.vy, player.vz = 0.0, -GRAVITY * FALL_DRAG * player.on_ground, 0.0
     player.peak, player.sent_x, player.sent_y, player.sent_z, player.sent_tick = y, x, y, z, world.tick
-    player.forward = player.left = 0.0
+    player.forward = player.left = player.lost_vy = 0.0
     player.sprint_timer = player.jump_delay = 0
     player.jumping = player.sneaking = player.sprint_key = player.blocked = False
     player.sprinting = player.was_sprinting = player.was_pressing = player.resting = False
@@ -161,6 +161,7 @@ def _walk(world: World, terrain: Terrain, player: Player, forward: float, left: 
         player.vy = 0.2
     player.vx *= float(drag)
     player.vy = (player.vy - GRAVITY) * FALL_DRAG
+    player.lost_vy *= FALL_DRAG * (not player.on_ground)
     player.vz *= float(drag)
 
 
@@ -173,6 +174,7 @@ def _swim(world: World, terrain: Terrain, player: Player, forward: float, left: 
     move(world, terrain, player, player.vx, player.vy, player.vz)
     player.vx *= drag
     player.vy = player.vy * drag - 0.02
+    player.lost_vy *= drag * (not player.on_ground)
     player.vz *= drag
     if player.blocked:
         bank = shifted(box_of(player), player.vx, player.vy + float(f32(0.6)) - player.y0 + height, player.vz)

@@ -20,6 +20,8 @@ class Player(Record):
     vx: F64
     vy: F64
     vz: F64
+    lost_vy: F64
+    """What the server's vertical speed has beyond the rounded one that it last sent."""
     peak: F64
     """The height that a fall is measured from."""
     yaw: F32

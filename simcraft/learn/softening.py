@@ -1,0 +1,35 @@
+"""A trained policy is too sure of itself to find out what the game does differently, until it is softened."""
+
+import itertools
+from typing import Any
+
+import torch
+from scipy import optimize
+
+from simcraft.batch import Batch
+from simcraft.evaluation import play
+from simcraft.learn.policy import Network, Policy
+from simcraft.tasks.task import Task
+
+EPISODES, MOST_STEPS = 128, 200
+SOFTEST = 1e-3
+
+
+@torch.no_grad()
+def soften(network: Network, task: Task[Any], exploration: float) -> None:
+    """Scale the logits down until this share of its steps in the simulator would not take the likeliest action.
+
+    That action stays the same in every state. A policy that explores so much already is left as it is.
+    """
+    batch = Batch(task, EPISODES)
+    steps = itertools.islice(play(batch, Policy(network), 0), MOST_STEPS)
+    seen = [torch.from_numpy(batch.observations[~(batch.terminated | batch.truncated)]) for _ in steps]
+    log_probabilities, _ = network(torch.cat(seen).to(network.scale.device))
+
+    def surplus(scale: float) -> float:
+        return float(1 - (scale * log_probabilities).softmax(0).amax(0).mean()) - exploration
+
+    if surplus(1) < 0:
+        scale = optimize.brentq(surplus, SOFTEST, 1) if surplus(SOFTEST) > 0 else SOFTEST
+        network.head.weight[:-1] *= scale
+        network.head.bias[:-1] *= scale

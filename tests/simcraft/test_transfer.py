@@ -1,0 +1,167 @@
+import csv
+import dataclasses
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from lxml import html
+
+import simcraft
+from simcraft.cli import main
+from simcraft.tasks import make_task
+from simcraft.transfer.statistics import differences, is_better, paired_means, paired_rates
+from simcraft_bridge.recording import read_recording
+from simcraft_bridge.stand_in import world
+from simcraft_sim.mission import elements as xml
+from simcraft_sim.profile import Profile
+from tests.games import MAZE, quick, served, wandering
+
+
+def stand_in(**profile):
+    return simcraft.Malmo("stand-in:2", stand_in_profile=Profile(**profile))
+
+
+def test_transfer_plays_evals_levels_and_saves_each(run, result):
+    report = result("transfer", run, "--malmo", "stand-in:3", "--episodes", 12, "--seed", 4, "-o", "timing=ideal")
+    scores = result("eval", run, "--episodes", 12, "--seed", 4, "-o", "timing=ideal")
+    assert report["simulator"] == report["game"] == pytest.approx(scores)
+    assert (report["stand_in"], report["partings"]["never"], report["lag"]["command_delay"]) == (True, 12, 0)
+    assert json.loads((run / "transfer/transfer.json").read_bytes()) == report
+    rows = list(csv.DictReader((run / "transfer/episodes.csv").read_text().splitlines()))
+    assert sorted(int(row["episode"]) for row in rows) == list(range(12))
+    for row in rows:
+        recording = read_recording(run / f"transfer/recordings/{int(row['episode']):05}.tgz")
+        assert sum(line.text.startswith("move") for line in recording.commands) == int(row["game_steps"])
+        assert f"simcraft-{row['seed']}".encode() in recording.mission_init
+    assert result("transfer", run, "--malmo", "stand-in", "--episodes", 1)["out"].endswith("transfer-2")
+
+
+def test_resume_plays_only_what_is_missing_and_never_mixes_plans(run, result, refusal):
+    whole = result("transfer", run, "--malmo", "stand-in", "--episodes", 6, "--out", "whole")
+    result("transfer", run, "--malmo", "stand-in", "--episodes", 4)
+    kept = {path: path.stat().st_mtime_ns for path in run.glob("transfer/recordings/*")}
+    with (run / "transfer/episodes.csv").open("a") as table:
+        table.write("4,half a row")
+    resumed = result("transfer", run, "--malmo", "stand-in", "--episodes", 6, "--resume")
+    assert resumed["game"] == whole["game"]
+    assert kept == {path: path.stat().st_mtime_ns for path in kept}
+    assert (run / "transfer/episodes.csv").read_bytes() == (run.parent / "whole/episodes.csv").read_bytes()
+    assert "already exists" in refusal("transfer", run, "--malmo", "stand-in", "--out", "whole")
+    assert "change the options" in refusal("transfer", run, "--malmo", "stand-in", "--resume", "-o", "size=9")
+    assert "change the policy" in refusal("transfer", run, "--malmo", "stand-in", "--resume", "--agent", "random")
+    assert "only --agent random" in refusal("transfer", run, "--malmo", "stand-in", "--agent", "expert")
+
+
+def test_max_gap_is_a_check(run, result, capsys):
+    (run / "harsh.json").write_text('{"fire_spread": 30, "fire_damage": 20}')
+    words = "transfer", run, "--malmo", "stand-in", "--episodes", 60, "--stand-in-profile", run / "harsh.json"
+    failed = result(*words, "--max-gap", "3%", status=1)
+    gap = failed["difference"]["success_rate"]
+    assert gap["low"] < gap["mean"] < gap["high"] < -0.03
+    assert (failed["passed"], failed["partings"]["changed_blocks"]["agrees"]) == (False, False)
+    assert main([*map(str, words), "--resume", "--max-gap", "0.9"]) == 0
+    assert "not Minecraft" in capsys.readouterr().out
+
+
+def test_other_luck_is_chance_and_never_a_wrong_rule(tmp_path, monkeypatch):
+    start = world.World.start
+    monkeypatch.setattr(world.World, "start", lambda self, seed: start(self, seed // 2))
+    partings = simcraft.measure_transfer(wandering(), MAZE, malmo="stand-in", episodes=40, out=tmp_path)["partings"]
+    assert partings["by_chance"] > 30
+    assert partings["by_rule"] == 0
+    assert partings["changed_blocks"]["agrees"]
+
+
+def changed(mission, kind, **changes):
+    handlers = (dataclasses.replace(each, **changes) if isinstance(each, kind) else each for each in mission.handlers)
+    return dataclasses.replace(mission, handlers=tuple(handlers))
+
+
+WRONG_RULES = {
+    "y": lambda mission: changed(mission, xml.DiscreteMovementCommands, auto_jump=True),
+    "return": lambda mission: changed(mission, xml.RewardForSendingCommand, reward=-0.5),
+    "grid": lambda mission: dataclasses.replace(
+        mission, decorators=(*mission.decorators, xml.DrawingDecorator((xml.DrawBlock(0, 228, 0, type="stone"),)))
+    ),
+}
+
+
+@pytest.mark.parametrize("field", WRONG_RULES)
+def test_a_wrong_rule_is_found_behind_other_luck(field, tmp_path, monkeypatch):
+    load, start = world.World.load, world.World.start
+    monkeypatch.setattr(world.World, "load", lambda self, mission: load(self, WRONG_RULES[field](mission)))
+    monkeypatch.setattr(world.World, "start", lambda self, seed: start(self, seed // 2))
+    partings = simcraft.measure_transfer(wandering(), MAZE, malmo="stand-in", episodes=10, out=tmp_path)["partings"]
+    assert partings["by_rule"] >= 5
+    assert next(iter(partings["rule_fields"])) in (field, *("xz" if field == "y" else ""))
+    assert field == "y" or partings["first_by_rule"]["step"] == (field == "return")
+
+
+def test_fire_that_hurts_less_is_a_wrong_rule_and_slow_commands_are_measured(tmp_path):
+    malmo = stand_in(fire_damage=0.2, command_delay=2, slow_commands=0.3)
+    result = simcraft.measure_transfer(wandering(), "fire-maze", malmo=malmo, episodes=30, out=tmp_path, fires=7)
+    assert next(iter(result["partings"]["rule_fields"])) == "life"
+    assert result["partings"]["by_rule"] >= 10
+    lag = [result["lag"][name] for name in ("command_delay", "slow_commands", "late_stats", "repeats", "ms_a_tick")]
+    assert lag == pytest.approx([2, 0.3, True, 0.09, 50], abs=0.06)
+
+
+def test_running_free_with_lag_loses_no_success(run, result):
+    with served("--clients", 4) as games:
+        report = result("transfer", run, "--malmo", *games.addresses, "--episodes", 40, "--ms-per-tick", 5)
+    assert report["game"]["success_rate"] >= report["simulator"]["success_rate"] - 0.051
+    assert (report["stand_in"], report["dropped"], len(report["clients"])) == (True, 0, 4)
+
+
+def test_bad_policies_are_named(tmp_path):
+    for policy, message in ((lambda _: [0, 1], "one action"), (lambda _: 9, "from 0 to 3"), ("runs/x", "callable")):
+        with pytest.raises(simcraft.InputError, match=message):
+            simcraft.measure_transfer(policy, MAZE, malmo=quick("stand-in"), out=tmp_path / "out")
+        assert not list(tmp_path.iterdir())
+
+
+def test_intervals_against_hand_working():
+    first, second = np.arange(20) < 18, (np.arange(20) < 12) | (np.arange(20) == 19)  # 6 lost and 1 gained
+    centre, margin = (2 - 7) / 22, 1.959964 * np.sqrt((9 / 22 - (5 / 22) ** 2) / 22)
+    assert paired_rates(first, second) == pytest.approx(
+        {"mean": -0.25, "low": centre - margin, "high": centre + margin}
+    )
+    margin = 4.302653 / np.sqrt(3)  # t for 2 degrees of freedom, from a table, and a deviation of 1
+    means = paired_means(np.array([5.0, 1, 9]), np.array([6.0, 3, 12]))
+    assert means == pytest.approx({"mean": 2, "low": 2 - margin, "high": 2 + margin})
+    same = np.ones(5, [("success", bool), ("return", float)])
+    assert paired_rates(same["success"], same["success"])["low"] < -0.3
+    assert not is_better(differences(same, same))
+
+
+def test_the_report_opens_in_a_browser_and_a_missions_text_stays_text(tmp_path):
+    if not (browser := next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    text = '</p></svg><script>document.title="ran"</script><img src="x" onerror="alert(1)"> & {{ 7 * 7 }}'
+    task = make_task("fire-maze", fires=0, size=5, exits=6)
+    quits = changed(
+        task.mission, xml.AgentQuitFromTouchingBlockType, blocks=(xml.BlockQuit(text, type="emerald_block"),)
+    )
+    task.mission = dataclasses.replace(quits, summary=text)
+    result = simcraft.measure_transfer(wandering(), task, malmo="stand-in", episodes=5, out=tmp_path / "out")
+
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
+    flags += " disable-sync dump-dom" + " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    command = [browser, *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path / 'browser'}"]
+    shown = subprocess.run(
+        [*command, (tmp_path / "out/report.html").as_uri()], capture_output=True, check=True, timeout=120
+    )
+    page = html.fromstring(shown.stdout)
+    assert text in page.xpath("//h1/following-sibling::p[1]")[0].text
+    assert {code.text for code in page.find_class("quit-code")} - {"time_up"} == {text}
+    assert not page.xpath("//script | //img | //link | //*[@src or @onerror]")
+    assert all(link.startswith("data:image/png") for link in page.xpath("//@href"))
+    assert "not Minecraft" in page.get_element_by_id("stand-in").text_content()
+    assert f"{result['game']['success_rate']:.1%}" in page.get_element_by_id("scores").text_content()
+    paths = [re.findall(r"\S+", line.get("points")) for line in page.xpath("//figure//polyline")]
+    assert len(paths) == 2 * 5
+    assert np.mean([len(path) - 1 for path in paths[1::2]]) == result["game"]["mean_steps"]
