@@ -3,19 +3,21 @@
 import contextlib
 import json
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 
 from benchmarks.learning import SEEDS, trained
 from benchmarks.processes import simcraft
-from simcraft import Malmo, load
+from simcraft import load
 
 MAZE = "simcraft/FireMaze-v0"
 SECONDS = 60
@@ -33,39 +35,58 @@ def _served(clients: int) -> Iterator[list[str]]:
             process.terminate()
 
 
-def _stepping(addresses: list[str], policy: Any = None, **options: Any) -> tuple[float, float]:
-    """Steps a second, and this process's CPU milliseconds a step. Starting missions costs time, and is no step."""
-    envs = gym.make_vec(MAZE, len(addresses), malmo=Malmo(addresses), **options)
-    observations, _ = envs.reset(seed=0)
-    envs.action_space.seed(0)
-    steps, started, spent = 0, time.perf_counter(), time.process_time()
-    while time.perf_counter() < started + SECONDS:
-        observations, *_, info = envs.step(policy(observations) if policy else envs.action_space.sample())
-        steps += int((info["ticks"] > 0).sum())
-    figures = steps / (time.perf_counter() - started), 1000 * (time.process_time() - spent) / steps
-    envs.close()
-    return figures
+def _speed(addresses: list[str], policy: Any = None) -> float:
+    """Steps a second. Starting a mission takes time, and is no step."""
+    with contextlib.closing(gym.make_vec(MAZE, len(addresses), malmo=addresses)) as envs:
+        observations, _ = envs.reset(seed=0)
+        envs.action_space.seed(0)
+        steps, started = 0, time.perf_counter()
+        while time.perf_counter() < started + SECONDS:
+            observations, *_, info = envs.step(policy(observations) if policy else envs.action_space.sample())
+            steps += int((info["ticks"] > 0).sum())
+        return steps / (time.perf_counter() - started)
+
+
+def _cpu(addresses: list[str], **options: Any) -> str:
+    """The CPU time of all this process's threads, beside that of the same calls on the simulator.
+
+    Agents walk into the north wall, so no episode ends. Both kinds of step follow a pause, which leaves caches cold.
+    """
+
+    def milliseconds(call: Callable[..., Any], *arguments: Any) -> float:
+        spent = time.process_time()
+        call(*arguments)
+        return 1000 * (time.process_time() - spent) / len(addresses)
+
+    north, steps, simulated_steps, starts = np.zeros(len(addresses), int), [], [], []
+    played, simulated = (gym.make_vec(MAZE, len(addresses), malmo=malmo, **options) for malmo in (addresses, None))
+    with contextlib.closing(played):
+        for envs in (played, simulated):
+            envs.reset(seed=0)
+        for _ in range(4):
+            starts.append(milliseconds(played.reset))
+            steps += [milliseconds(played.step, north) for _ in range(8)]
+    for _ in range(16):
+        time.sleep(0.2)
+        simulated_steps.append(milliseconds(simulated.step, north))
+    step, base, start = map(statistics.mean, (steps, simulated_steps, starts))
+    return f"{step:.2f} ms a step, which is {step - base:.2f} more than in the simulator, and {start:.1f} ms a start"
 
 
 def bridge() -> Iterator[str]:
+    def scaling(name: str, alone: float, together: float) -> str:
+        return f"{name}: {alone:.2f} steps/s with one client, {together:.2f} with 8: {together / alone:.1f}x"
+
     with _served(8) as addresses:
-        for name, options in (
-            ("7x7", {}),
-            ("7x7, 3 ticks a step", {"step_ticks": 3}),
-            ("inferno", {"preset": "inferno"}),
-        ):
-            (alone, alone_ms), (together, together_ms) = (_stepping(addresses[:n], **options) for n in (1, 8))
-            yield f"make_vec, {name}: CPU a step {alone_ms:.2f} ms with one client, {together_ms:.2f} ms with 8"
-            yield f"make_vec, {name}: {alone:.2f} steps/s with one client, {together:.2f} with 8: {together / alone:.1f}x"
+        one = addresses[:1]
+        for options in ({}, {"step_ticks": 3}, {"preset": "inferno"}):
+            yield f"CPU, {options}: one client {_cpu(one, **options)}; each of 8, {_cpu(addresses, **options)}"
+        yield scaling("make_vec, random agent", _speed(one), _speed(addresses))
         with trained("7x7", 10, 0) as run:
-            alone, together = (_stepping(addresses[:n], load(run))[0] for n in (1, 8))
-            yield f"make_vec, trained policy: {alone:.2f} steps/s with one client, {together:.2f} with 8: {together / alone:.1f}x"
-            flags = "--seconds", SECONDS, "--episodes", 1, "--device", "cpu"
-            results = (
-                simcraft("finetune", run, "--out", f"{run}/{n}", "--malmo", *addresses[:n], *flags) for n in (1, 8)
-            )
-            alone, together = (result["steps"] / result["seconds"] for result in results)
-            yield f"finetune: {alone:.2f} steps/s with one client, {together:.2f} with 8: {together / alone:.1f}x"
+            yield scaling("make_vec, trained policy", _speed(one, load(run)), _speed(addresses, load(run)))
+            flags = "--seconds", SECONDS, "--episodes", 1, "--device", "cpu", "--malmo"
+            tuned = [simcraft("finetune", run, "--out", f"{run}/{n}", *flags, *addresses[:n]) for n in (1, 8)]
+            yield scaling("finetune", *(result["steps"] / result["seconds"] for result in tuned))
 
 
 def transfer() -> Iterator[str]:
@@ -81,11 +102,13 @@ def transfer() -> Iterator[str]:
             with trained("7x7", 10, seed) as run:
                 if seed == 0:
                     with _served(16) as addresses:
-                        yield f"Running free: {sides(simcraft('transfer', run, '--malmo', *addresses, '--episodes', 500))}"
+                        free = simcraft("transfer", run, "--malmo", *addresses, "--episodes", 500)
+                    yield f"Running free: {sides(free)}"
                 gap = simcraft("transfer", run, *differing, "--episodes", LEVELS)
                 yield f"Seed {seed}, odd fire: {sides(gap)}"
                 for steps in (4_900, 19_900):  # an episode that is under way may add up to 100
                     flags = "--steps", steps, "--episodes", LEVELS, "--device", "cpu", "--out", f"{run}/{steps}"
                     tuned = simcraft("finetune", run, *differing, *flags)
                     won = tuned["difference"]["success_rate"]["mean"] / -gap["difference"]["success_rate"]["mean"]
-                    yield f"Seed {seed}, {tuned['steps']:,} steps: {tuned['after']['success_rate']:.1%}, {won:.0%} won back"
+                    after = tuned["after"]["success_rate"]
+                    yield f"Seed {seed}, after {tuned['steps']:,} steps: {after:.1%}, which wins back {won:.0%}"

@@ -96,7 +96,7 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
         terminated, truncated = batch.terminated.item(), batch.truncated.item()
         info = {"success": batch.success.item()} if terminated or truncated else {}
         if games := self._games:
-            info |= {"ticks": games.ticks.item(), "dropped": games.dropped.item(), "stand_in": games.stand_in}
+            info |= {"ticks": games.ticks[0], "dropped": games.dropped[0], "stand_in": games.stand_in}
         return self._observation.copy(), batch.rewards.item(), terminated, truncated, info
 
     def render(self) -> Any:
@@ -199,14 +199,15 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
         if len(wide) > 1:
             info = {"final_obs": wide[1], "_final_obs": over, "final_info": info, "_final_info": over}
         if games := self._games:
-            info |= self._game_info(ticks=games.ticks.copy(), dropped=games.dropped.copy())
+            info |= self._game_info(ticks=games.ticks, dropped=games.dropped)
         return wide[0], rewards, terminated, truncated, info
 
     def _game_info(self, **values: Any) -> dict[str, Any]:
         if not self._games:
             return {}
-        values["stand_in"] = np.array([client.stand_in for client in self._games.games.clients])
-        return values | {f"_{name}": np.ones(self.num_envs, bool) for name in values}
+        values["stand_in"] = [client.stand_in for client in self._games.games.clients]
+        masks = {f"_{name}": np.array([True] * self.num_envs) for name in values}
+        return {name: np.array(value) for name, value in values.items()} | masks
 
     def render(self) -> Any:
         self.synchronize()

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from simcraft.batch import Batch
@@ -29,7 +28,7 @@ class GameBatch(Batch):
             task.mission, clients, step_ticks=task.step_ticks, ms_per_tick=ms_per_tick, raises=raises
         )
         super().__init__(task, len(clients), autoreset=autoreset, backend=self.games)
-        self.ticks, self.dropped = np.zeros(self.count, np.int64), np.zeros(self.count, bool)
+        self.ticks, self.dropped = [0] * self.count, [False] * self.count
         self._overlaps, self._over = autoreset is AutoresetMode.NEXT_STEP, self.episodes["over"]
         self._step_ticks, self._endings = self.games.senses["ticks"], self.games.senses["ending"]
 
@@ -38,17 +37,17 @@ class GameBatch(Batch):
         return any(client.stand_in for client in self.games.clients)
 
     def _advance(self, start: int, stop: int) -> bool:
-        playing = ~self._over
-        if self._overlaps:
+        playing = [not over for over in self._over.tolist()]
+        if self._overlaps and not all(playing):
             # Missions take seconds to start, so they do that while the other worlds step.
             self.restarts[:] = self._over
             self._deal(start, stop)
-            with self.games.together():
-                self._reset(start, stop)
-                self._play(start, stop)
-        else:
-            self._play(start, stop)
-        self.ticks[:], self.dropped[:] = self._step_ticks * playing, playing & (self._endings == LOST)
+            self.games.starts_wait = True
+            self._reset(start, stop)
+            self.games.starts_wait = False
+        self._play(start, stop)
+        self.ticks = [ticks * played for ticks, played in zip(self._step_ticks.tolist(), playing, strict=True)]
+        self.dropped = [played and end == LOST for end, played in zip(self._endings.tolist(), playing, strict=True)]
         if self._judge(start, stop):
             (self._begin if self._overlaps else self._restart)(start, stop)
         return False

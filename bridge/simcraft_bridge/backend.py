@@ -1,8 +1,7 @@
 """The Malmo back end: each world is a client, and all step at the same time."""
 
-import contextlib
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent import futures
 from typing import Any
 
@@ -19,6 +18,9 @@ from simcraft_sim.errors import InputError
 from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.malmo.timing import step_lengths
 from simcraft_sim.mission.elements import Mission
+
+_Work = dict[int, Callable[[], object]]
+"""For each of some worlds, what its client is to do."""
 
 
 class MalmoBackend(Backend):
@@ -45,39 +47,41 @@ class MalmoBackend(Backend):
         )
         self._executor = executor_for(clients) if len(clients) > 1 else InTurn()
         self._rejoining: dict[futures.Future[Any], Client] = {}
-        self._starts: dict[int, Callable[[], object]] = {}
-        self._steps: dict[int, Callable[[], object]] = {}
-        self._gathering = False
+        self._starts = _Work()
+        self.starts_wait = False
+        """Whether resets wait for the next step, to run at the same time as that."""
 
     def resetter(self, levels: Table, choices: Any, seeds: Any) -> Launch:
         def reset(start: int, stop: int) -> bool:
-            with self.together():
-                for index in range(start, stop):
-                    if choices[index] >= 0:
-                        self._seeds[index] = seeds[index]
-                        arguments = self._staging, levels[choices[index]], int(seeds[index])
-                        self._starts[index] = functools.partial(self.clients[index].start, *arguments)
+            for index in range(start, stop):
+                if choices[index] >= 0:
+                    self._seeds[index] = seeds[index]
+                    arguments = self._staging, levels[choices[index]], int(seeds[index])
+                    self._starts[index] = functools.partial(self.clients[index].start, *arguments)
+            if not self.starts_wait:
+                self._run_until_one_plays({})
             return False
 
         return reset
 
     def stepper(self, commands: Table, chosen: Any) -> Launch:
-        all_lines = commands["lines"]
+        all_lines, in_words = commands["lines"], functools.lru_cache(1024)(self._in_words)
 
         def step(start: int, stop: int) -> bool:
             self._draw_lengths(start, stop)
-            worlds = [index for index in range(start, stop) if chosen[index]]
-            with self.together():
-                for index in worlds:
-                    # Games that do not pause share a length, or all would stand idle until the longest was over.
-                    ticks = int(self._lengths[index if self.clients[index].lock_step else worlds[0]])
-                    texts, move = self._in_words(all_lines[index].tolist())
-                    self._steps[index] = functools.partial(self.clients[index].step, texts, ticks, move)
+            lengths, is_chosen, steps = self._lengths.tolist(), chosen.tolist(), _Work()
+            worlds = [index for index in range(start, stop) if is_chosen[index]]
+            for index in worlds:
+                client, (texts, move) = self.clients[index], in_words(*all_lines[index].tolist())
+                # Games that do not pause share a length, or all would stand idle until the longest was over.
+                ticks = lengths[index if client.lock_step else worlds[0]]
+                steps[index] = functools.partial(client.step, texts, ticks, move)
+            self._run_until_one_plays(steps)
             return False
 
         return step
 
-    def _in_words(self, lines: list[tuple[float, int]]) -> tuple[list[str], str]:
+    def _in_words(self, *lines: tuple[float, int]) -> tuple[list[str], str]:
         """The commands, and the last that is a discrete move."""
         texts, move = [], ""
         for value, verb in lines:
@@ -87,53 +91,52 @@ class MalmoBackend(Backend):
                     move = texts[-1]
         return texts, move
 
-    @contextlib.contextmanager
-    def together(self) -> Iterator[None]:
-        """Launches made within this run at its end, all at once."""
-        outermost, self._gathering = not self._gathering, True
-        try:
-            yield
-        finally:
-            self._gathering = not outermost
-        if outermost:
-            starts, steps, self._starts, self._steps = self._starts, self._steps, {}, {}
-            self._run(starts, steps)
-            while starts and all(client.lost for client in self.clients):  # there is nothing to do but wait for one
-                futures.wait(self._rejoining, return_when=futures.FIRST_COMPLETED)
-                check_anyone_left(self.clients)
-                self._run(starts, {})
+    def _run_until_one_plays(self, steps: _Work) -> None:
+        starts, self._starts = self._starts, {}
+        self._run(starts, steps)
+        while starts and all(client.lost for client in self.clients):
+            futures.wait(self._rejoining, return_when=futures.FIRST_COMPLETED)
+            check_anyone_left(self.clients)
+            self._run(starts, {})
 
-    def _run(self, starts: dict[int, Callable[[], object]], steps: dict[int, Callable[[], object]]) -> None:
-        self._rejoining = {future: client for future, client in self._rejoining.items() if not future.done()}
-        for client in (self.clients[index] for index in starts):
-            if client.lost and client not in self._rejoining.values():
-                self._rejoining[self._executor.submit(client.rejoin)] = client
-        running: dict[int, futures.Future[object]] = {}
-        try:
-            for index, work in (starts | steps).items():
-                if not self.clients[index].lost and (index in starts or self.clients[index].episode):
-                    running[index] = self._executor.submit(work)
-            if len(self.clients) > 1:
-                futures.wait(running.values())
-        except BaseException:
-            call_off({future: self.clients[index] for index, future in running.items()})
-            raise
-        for index in starts | steps:
-            if not (index in running and self._report(index, running[index], index in starts)):
+    def _run(self, starts: _Work, steps: _Work) -> None:
+        clients, work = self.clients, starts | steps
+        for index in starts:
+            if clients[index].lost:
+                self._look_for(clients[index])
+        able = {index: work[index] for index in work if not clients[index].lost}
+        if len(able) > 1:
+            able = self._all_at_once(able)
+        for index in work:
+            if not (index in able and self._report(index, able[index], index in starts)):
                 senses = self._rows[index]
                 senses["ticks"], senses["reward"], senses["ending"], senses["descriptions"] = 0, 0, LOST, 0
 
-    def _report(self, index: int, work: futures.Future[object], starting: bool) -> bool:
-        client = self.clients[index]
+    def _look_for(self, client: Client) -> None:
+        self._rejoining = {future: client for future, client in self._rejoining.items() if not future.done()}
+        if client.lost and client not in self._rejoining.values():
+            self._rejoining[self._executor.submit(client.rejoin)] = client
+
+    def _all_at_once(self, work: _Work) -> _Work:
+        """Do the work, and give for each piece a function that repeats its outcome."""
+        running = {index: self._executor.submit(piece) for index, piece in work.items()}
         try:
-            work.result()
-            client.report(self._rows[index], self.descriptions, starting)
+            futures.wait(running.values())
+        except KeyboardInterrupt:
+            call_off({future: self.clients[index] for index, future in running.items()})
+            raise
+        return {index: future.result for index, future in running.items()}
+
+    def _report(self, index: int, work: Callable[[], object], starting: bool) -> bool:
+        try:
+            work()
+            ticks = self.clients[index].report(self._rows[index], self.descriptions, starting)
         except ClientLostError as error:
             if self._raises:
                 raise
             note_drop(error)
             return False
-        self._ticks[index] = 0 if starting else self._ticks[index] + self._rows[index]["ticks"]
+        self._ticks[index] = ticks
         return True
 
     def state(self) -> list[Any]:

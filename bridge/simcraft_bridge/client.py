@@ -4,7 +4,7 @@ import contextlib
 import functools
 import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,8 +24,8 @@ from simcraft_sim.profile import LONGEST_DELAY
 # In timeouts: how long a game may stay busy, stay away, or take to build a world.
 BUSY, AWAY, BUILDING = 3, 6, 12
 RETRY_SECONDS, REJOIN_SECONDS, LONGEST_PAUSE = 0.05, 0.25, 30.0
+FRESH_SECONDS = 0.001
 POLL_SECONDS, LAST_REWARD_SECONDS = 0.002, 0.05  # for Microsoft's client, which cannot be waited on
-DOZE_BYTES = 1 << 16  # what may lie unread without filling a socket's buffer
 
 
 class ClientLostError(RunError):
@@ -48,6 +48,23 @@ class Link:
     """Only a lock-step stand-in without lag shows a move at once."""
 
 
+class _Dropping:
+    """A context in which whatever spoils the episode drops it."""
+
+    def __init__(self, client: "Client") -> None:
+        self._client = client
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if error is None:
+            return
+        if isinstance(error, WireError | ClientLostError):
+            raise self._client.lose(error) from None
+        self._client.hang_up()
+
+
 class Client:
     def __init__(self, link: Link) -> None:
         self.link, self.address, self.clock = link, link.address, link.network.clock
@@ -56,9 +73,10 @@ class Client:
         self.lost, self.lost_since, self.failures = "", math.inf, 0
         self.interrupted = threading.Event()
         self.episode: Episode | None = None
+        self._dropping = _Dropping(self)
         self._module = link.module or our_module
         self._littered: Area | None = None
-        self._has_played = False
+        self._has_played, self._absorbed_at = False, 0.0
 
     def greet(self) -> None:
         """Check that a game is there, and learn its version. Asking in a version that no mod has reserves nothing."""
@@ -98,7 +116,7 @@ class Client:
         xml = staging.xml_for(level, [area, self._littered])
         self.episode = episode = Episode(staging, Recording() if self.records else None)
         try:
-            with self._dropping():
+            with self._dropping:
                 self._offer(xml, experiment_for(seed))
                 self._littered = area
                 self._play_until(episode, 0, BUILDING * self.link.timeout)
@@ -144,7 +162,7 @@ class Client:
     def step(self, commands: Sequence[str], ticks: int, move: str = "") -> None:
         """Send commands, and wait until this many ticks after the last report, and until `move` shows."""
         episode = self._playing()
-        with self._dropping():
+        with self._dropping:
             self._absorb(episode)
             episode.expect(move)
             self._send(episode, commands)
@@ -155,15 +173,17 @@ class Client:
                     raise WireError(f"the command {move!r} never ran")
                 self._play_until(episode, episode.tick + 1, self.link.timeout)
 
-    def report(self, senses: Any, descriptions: tuple[str, ...], starting: bool) -> None:
-        """Fill one row of senses with the latest that has arrived."""
+    def report(self, senses: Any, descriptions: tuple[str, ...], starting: bool) -> int:
+        """Fill one row of senses with the latest that has arrived, and give the ticks that the episode has had."""
         episode = self._playing()
-        with self._dropping():
+        with self._dropping:
             if starting:
                 episode.report_start(senses)
             else:
-                self._absorb(episode)
+                if self.clock.now() > self._absorbed_at + FRESH_SECONDS:
+                    self._absorb(episode)
                 episode.report(senses, descriptions)
+        return episode.reported_tick
 
     def finish(self) -> None:
         """End the mission, if the task has left it running. Its episode is over, so nothing can spoil it now."""
@@ -174,14 +194,14 @@ class Client:
                 self._send(episode, ["quit"])
                 self._play_until(episode, episode.tick + 2 * LONGEST_DELAY, self.link.timeout)
             if not episode.ended:
-                self._hang_up()
+                self.hang_up()
         self.episode = None
 
     def lose(self, cause: Exception) -> ClientLostError:
         """Drop the episode, and give the error to raise."""
         self.lost = f"gave up on the game at {self.address}: {cause}"
         self.lost_since, self.failures = min(self.lost_since, self.clock.now()), self.failures + 1
-        self._hang_up()
+        self.hang_up()
         return ClientLostError(self.lost)
 
     def interrupt(self) -> None:
@@ -193,7 +213,7 @@ class Client:
     def close(self) -> None:
         if not self.interrupted.is_set():
             self.finish()
-        self._hang_up()
+        self.hang_up()
 
     def _playing(self) -> Episode:
         if not self.episode:
@@ -216,28 +236,21 @@ class Client:
             if self.link.module:
                 self.clock.wait(self.interrupted, POLL_SECONDS)
             else:
-                wanted = min(tick - episode.tick, 1 + DOZE_BYTES // episode.observation_bytes)
-                doze = 0 if episode.recording else (wanted - 1) * episode.staging.mission.ms_per_tick / 1000
-                self._host.wait(wanted, left, doze)
+                tick_seconds = None if episode.recording else episode.staging.mission.ms_per_tick / 1000
+                self._host.wait(tick - episode.tick, left, tick_seconds)
             self._absorb(episode)
             if episode.tick > before:
                 deadline = self.clock.now() + patience
 
     def _absorb(self, episode: Episode) -> None:
+        self._absorbed_at = self.clock.now()
         if not episode.ended:
             episode.absorb(self._host.getWorldState())
             if episode.ended and self.link.module:  # it shows the end without reading the reward stream out
                 self.clock.wait(self.interrupted, LAST_REWARD_SECONDS)
                 episode.absorb(self._host.getWorldState())
 
-    @contextlib.contextmanager
-    def _dropping(self) -> Iterator[None]:
-        try:
-            yield
-        except (WireError, ClientLostError) as error:
-            raise self.lose(error) from None
-
-    def _hang_up(self) -> None:
+    def hang_up(self) -> None:
         self.episode = None
         self._leave(vars(self).pop("_host", None))
 

@@ -1,18 +1,18 @@
 """One mission under way in a game: what has arrived of it, and the senses that this makes."""
 
+import re
 from typing import Any
-
-import numpy as np
 
 from simcraft_bridge.messages import PLAYER_DIED, MissionEnded, parse_xml
 from simcraft_bridge.observations import RECENT_COMMANDS, STAND_IN, parse_observation
 from simcraft_bridge.recording import Line, Recording
 from simcraft_bridge.staging import Staging
-from simcraft_bridge.wire import WireError, rewards_text
+from simcraft_bridge.wire import WireError, reward_number, rewards_text
 from simcraft_sim.backend import DIED, QUIT, TIME_UP
 
 GAVE_UP = ("MALMO_AGENT_NOT_RESPONDING", "MALMO_VIDEO_NOT_RESPONDING")
 LATE_COMMAND = "AgentHost::sendCommand"  # the one error that is harmless: the mission ended first
+_TOTAL_TIME = re.compile(r'"TotalTime":\s*(\d{1,18})')
 
 
 class Episode:
@@ -23,7 +23,6 @@ class Episode:
         self.tick, self.reported_tick, self.reward = -1, 0, 0.0
         self.ended: MissionEnded | None = None
         self.first: dict[str, Any] = {}
-        self.observation_bytes = 1
         self._text = self._move = ""
         self._parsed: dict[str, Any] = {}
         self._move_ran_at: int | None = None
@@ -40,10 +39,9 @@ class Episode:
 
     def absorb(self, state: Any) -> None:
         """Take in a world state, from our client or Microsoft's. Raises `WireError` if the episode is spoilt."""
-        for observation in state.observations:
-            self._observe(observation.text)
+        self._observe([observation.text for observation in state.observations])
         paid = [reward for reward in state.rewards if reward.hasValueOnDimension(0)]
-        self.reward += sum(float(np.float32(reward.getValue())) for reward in paid)
+        self.reward += sum(reward_number(reward.getValue()) for reward in paid)
         if self.recording:
             self.recording.observations += [Line(each.timestamp, each.text) for each in state.observations]
             self.recording.rewards += [Line(each.timestamp, rewards_text({0: each.getValue()})) for each in paid]
@@ -56,20 +54,23 @@ class Episode:
         if self.ended and any(code in self.ended.quit_code for code in GAVE_UP):
             raise WireError(f"the mod ended the mission: {self.ended.quit_code}")
 
-    def _observe(self, text: str) -> None:
-        self._text, self._parsed, self.observation_bytes = text, {}, len(text) + 1
-        if self.first:
-            self.tick += 1
-        elif self.staging.format.is_whole(self.latest):
-            self.first, self.tick = self.latest, 0
-        if self._move and self._move_ran_at is None and RECENT_COMMANDS in text:
-            ran = self.latest.get(RECENT_COMMANDS)
-            if isinstance(ran, list) and self._move in ran:
-                self._move_ran_at = self.latest.get("TotalTime", 0)
+    def _observe(self, texts: list[str]) -> None:
+        while texts and not self.first:
+            if self.staging.format.is_whole(observation := parse_observation(texts[0])):
+                self.first = observation
+            else:
+                del texts[0]
+        if not texts:
+            return
+        self._text, self._parsed, self.tick = texts[-1], {}, self.tick + len(texts)
+        for text in texts if self._move and self._move_ran_at is None else ():
+            if self._move in text and RECENT_COMMANDS in text:
+                self._move_ran_at = int(found[1]) if (found := _TOTAL_TIME.search(text)) else 0
+                break
 
     def expect(self, move: str) -> None:
         """Watch for this discrete command, or for none."""
-        self._move, self._move_ran_at = move, None
+        self._move, self._move_ran_at = move and f'"{move}"', None
 
     def move_shows(self, late_stats: bool) -> bool:
         """The client lists a command at once, but stats hold its effect only from a later tick of the server."""

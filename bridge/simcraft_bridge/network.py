@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, Protocol
 
 from simcraft_bridge.clock import Clock, VirtualClock
@@ -19,8 +19,6 @@ class Port(NamedTuple):
     """Zero for any that is free."""
     reader: Callable[[], Reader]
     """Makes the reader of each connection."""
-    can_wait: bool = False
-    """Whether its bytes may lie unread while the listener dozes."""
 
 
 class Outlet(Protocol):
@@ -36,11 +34,17 @@ class Server(Protocol):
 
 
 class Listener(Server, Protocol):
-    def doze(self, seconds: float) -> None:
-        """A hint that nothing which can wait is needed for this long."""
+    def attend(self, port: int, size: Callable[[], int], seconds: float, grace: float) -> None:
+        """Read on the caller's thread, for at most this long, while `size` expects more bytes on this port.
 
-    def finish(self, then: Callable[[], None]) -> None:
-        """For a reader to call: read the ports that can wait to their end, close, and call `then`."""
+        Nothing need be read until they have come, nor for `grace` seconds afterwards.
+        """
+
+    def catch_up(self) -> None:
+        """Read whatever `attend` has left lying."""
+
+    def finish(self, awaited: Collection[int], then: Callable[[], None]) -> None:
+        """For a reader to call: read these ports to their end, close, and call `then`."""
 
 
 class Network(Protocol):
@@ -104,10 +108,13 @@ class _OpenPorts:
     def __init__(self, ports: list[int], release: Callable[[int, None], object]) -> None:
         self.ports, self._release = ports, release
 
-    def doze(self, seconds: float) -> None:
+    def attend(self, port: int, size: Callable[[], int], seconds: float, grace: float) -> None:
         pass
 
-    def finish(self, then: Callable[[], None]) -> None:
+    def catch_up(self) -> None:
+        pass
+
+    def finish(self, awaited: Collection[int], then: Callable[[], None]) -> None:
         self.close()
         then()
 

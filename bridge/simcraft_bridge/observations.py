@@ -1,7 +1,9 @@
 """Malmo's JSON observations, to senses and from them."""
 
+import itertools
 import json
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from simcraft_bridge.wire import WireError
@@ -25,6 +27,7 @@ STAND_IN = "SimCraftStandIn"
 """The stand-in adds this key to its observations, so that whatever is made from them can say where they came from."""
 
 LARGEST_STAT = 1e18
+_NUMBERS = (*STATS.values(), *COUNTERS.values())
 _KINDS = {name: block.kind for name, block in BY_NAME.items()}
 
 
@@ -35,11 +38,17 @@ def parse_observation(text: str) -> dict[str, Any]:
         observation = None
     if not isinstance(observation, dict):
         raise WireError(f"an observation is not a JSON object: {text[:80]!r}")
-    for key in (*STATS.values(), *COUNTERS.values()):
-        value = observation.get(key, 0)
-        if not (isinstance(value, int | float) and abs(value) < LARGEST_STAT):
-            raise WireError(f"an observation's {key} is not a number: {value!r:.80}")
+    if not _are_numbers(map(observation.get, _NUMBERS, itertools.repeat(0))):
+        key = next(key for key in _NUMBERS if not _are_numbers([observation.get(key, 0)]))
+        raise WireError(f"an observation's {key} is not a number: {observation[key]!r:.80}")
     return observation
+
+
+def _are_numbers(values: Iterable[Any]) -> bool:
+    try:
+        return bool(max(sizes := list(map(abs, values))) < LARGEST_STAT and not math.isnan(sum(sizes)))
+    except (TypeError, OverflowError):
+        return False
 
 
 class ObservationFormat:
@@ -71,7 +80,8 @@ class ObservationFormat:
                 if name in observation:
                     if len(observation[name]) != cells:
                         raise ValueError(f"the grid {name!r} has {len(observation[name])} blocks, not {cells}")
-                    senses["grid"][start : start + cells] = [_KINDS.get(block, UNKNOWN) for block in observation[name]]
+                    kinds = bytes(map(_KINDS.get, observation[name], itertools.repeat(UNKNOWN)))
+                    senses["grid"].data[start : start + cells] = kinds
                 start += cells
         except (TypeError, ValueError, OverflowError) as error:
             raise WireError(f"an observation does not fit the mission: {error}") from None

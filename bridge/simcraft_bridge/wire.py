@@ -1,5 +1,6 @@
 """The classic protocol's framing. A packet is a 4-byte length and that many bytes; a line ends in a newline."""
 
+import struct
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ RESERVE, CANCEL, FIND_SERVER, KILL = (
 )
 NO_SERVER, NO_SERVER_YET, SERVER_AT, NOT_KILLABLE = "MALMONOSERVER", "MALMONOSERVERYET", "MALMOS", f"{ERROR}NOTKILLABLE"
 MAX_BYTES = 64 << 20  # more than a 4K frame, or the largest mission
+
+_FLOAT = struct.Struct("f")
 
 Reader = Callable[[bytes], None]
 """Takes one connection's bytes as they come, and no bytes at its end."""
@@ -39,25 +42,30 @@ def packet(data: bytes) -> bytes:
 
 
 class Packets:
-    """A reader that hands on each whole packet."""
+    """A reader that hands on the packets that each piece of the stream completes."""
 
-    def __init__(self, deliver: Callable[[bytes], None]) -> None:
-        self._deliver, self._pending = deliver, bytearray()
+    def __init__(self, deliver: Callable[[list[bytes]], None]) -> None:
+        self._deliver, self._pending, self._missing = deliver, list[bytes](), 0
 
     def __call__(self, data: bytes) -> None:
-        pending = self._pending
-        if pending and not data:
-            raise WireError("the connection closed in the middle of a packet")
-        pending += data
-        while len(pending) >= 4:
-            size = int.from_bytes(pending[:4])
-            if size > MAX_BYTES:
-                raise WireError(f"a packet claims {size:,} bytes, over the limit of {MAX_BYTES >> 20} MB")
-            if len(pending) < 4 + size:
+        if self._pending:
+            if not data:
+                raise WireError("the connection closed in the middle of a packet")
+            self._pending.append(data)
+            self._missing -= len(data)
+            if self._missing > 0:
                 return
-            whole = bytes(pending[4 : 4 + size])
-            del pending[: 4 + size]
-            self._deliver(whole)
+            data = b"".join(self._pending)
+        packets, start = [], 0
+        while (end := start + 4 + (size := int.from_bytes(data[start : start + 4]))) <= len(data):
+            packets.append(data[start + 4 : end])
+            start = end
+        has_length = start + 4 <= len(data)
+        self._pending, self._missing = [data[start:]] * (start < len(data)), has_length * (end - len(data))
+        if packets:
+            self._deliver(packets)
+        if size > MAX_BYTES:
+            raise WireError(f"a packet claims {size:,} bytes, over the limit of {MAX_BYTES >> 20} MB")
 
 
 class Lines:
@@ -76,11 +84,11 @@ class Lines:
                 self._deliver(line.decode(errors="replace").removesuffix("\r"))
 
 
-def reward_number(text: str) -> float:
+def reward_number(text: str | float) -> float:
     """The 32-bit number that the mod printed. Its shortest decimal is not that number in 64 bits."""
     if not abs(value := float(text)) < 1e38:
         raise ValueError(f"{text} is no reward")
-    return float(np.float32(value))
+    return float(_FLOAT.unpack(_FLOAT.pack(value))[0])
 
 
 def read_rewards(text: str) -> dict[int, float]:

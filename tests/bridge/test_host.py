@@ -131,7 +131,7 @@ def test_text_stays_text_on_one_ascii_line():
 @pytest.mark.parametrize("size", [1, 2, 3, 5, 100])
 def test_packets_survive_any_splitting(size):
     sent, received = [b"", b"one", b"\0" * 9, b"three"], []
-    data, reader = b"".join(map(packet, sent)), Packets(received.append)
+    data, reader = b"".join(map(packet, sent)), Packets(received.extend)
     for start in range(0, len(data), size):
         reader(data[start : start + size])
     assert received == sent

@@ -145,13 +145,12 @@ class AgentHost:
         """What the last mission was offered as."""
         return self._mailbox.recording.mission_init
 
-    def wait(self, observations: int, seconds: float, doze: float = 0.0) -> None:
+    def wait(self, observations: int, seconds: float, tick_seconds: float | None = None) -> None:
         """Block until the world state has this many observations or the mission is over, or for this long.
 
-        For the first `doze` seconds observations and rewards may lie unread, which saves waking for each and blurs
-        their timestamps.
+        Given the length of a tick, it leaves messages unread until then, which saves CPU and blurs their timestamps.
         """
-        self._mailbox.wait(observations, seconds, doze)
+        self._mailbox.wait(observations, seconds, tick_seconds)
 
     def close(self) -> None:
         """Hang up on a mission that is under way. One that has ended holds nothing."""

@@ -6,6 +6,7 @@ import struct
 import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from lxml import etree
@@ -23,7 +24,7 @@ from simcraft_bridge.host.world_state import (
     VideoPolicy,
     WorldState,
 )
-from simcraft_bridge.messages import MissionEnded, parse_xml, port_in
+from simcraft_bridge.messages import PING, MissionEnded, parse_xml, port_in
 from simcraft_bridge.network import Listener, Network, Outlet, Port
 from simcraft_bridge.recording import Line, Recording
 from simcraft_bridge.wire import Address, Packets, Reader, WireError, read_rewards, rewards_text
@@ -31,7 +32,17 @@ from simcraft_bridge.wire import Address, Packets, Reader, WireError, read_rewar
 NOT_OPEN = "AgentHost::sendCommand : commands connection is not open. Is the mission running?"
 PINNED_ORDER = ("MissionControl", "Observations", "Rewards", "Video", "Depth", "Luminance", "ColourMap")
 FRAME_TYPES = dict(zip(PINNED_ORDER[3:], FrameType, strict=True))
+UNREAD_BYTES, MOST_AWAITED_BYTES = 1 << 16, 1 << 19  # any socket's buffer holds the first, and can grow to the second
+LONGEST_GRACE = 3.0
 POSE = struct.Struct(">5f")
+
+
+def _each(take: Callable[[bytes], None]) -> Callable[[list[bytes]], None]:
+    def take_all(packets: list[bytes]) -> None:
+        for data in packets:
+            take(data)
+
+    return take_all
 
 
 class Mailbox:
@@ -44,45 +55,57 @@ class Mailbox:
         self._listener: Listener | None = None
         self._commands: Outlet | None = None
         self._last_words: list[Callable[[], None]] = []
-        self._game = ""
+        self._game, self._observation_size, self._has_frames = "", 0, False
+        self._ports: dict[str, int] = {}
 
     def open(self, game: str, interface: str, first_port: int, shapes: Mapping[str, FrameShape]) -> dict[str, int]:
         """Listen for the game, and give the port of each stream."""
-        takers: dict[str, Callable[[bytes], None]] = {
-            "MissionControl": self._take_control,
-            "Observations": self._take_observation,
-            "Rewards": lambda data: self._take_reward(read_rewards(data.decode(errors="replace"))),
-            **{name: functools.partial(self._take_frame, FRAME_TYPES[name], shape) for name, shape in shapes.items()},
+        takers: dict[str, Callable[[list[bytes]], None]] = {
+            "MissionControl": _each(self._take_control),
+            "Rewards": _each(lambda data: self._take_reward(read_rewards(data.decode(errors="replace")))),
+            **{name: _each(functools.partial(self._take_frame, FRAME_TYPES[name], shapes[name])) for name in shapes},
+            "Observations": self._take_observations,
         }
         ports = [
-            Port(
-                first_port and first_port + PINNED_ORDER.index(stream),
-                functools.partial(self._reader, stream, take),
-                can_wait=stream in ("Observations", "Rewards"),
-            )
+            Port(first_port and first_port + PINNED_ORDER.index(stream), functools.partial(self._reader, stream, take))
             for stream, take in takers.items()
         ]
-        self._game, self._listener = game, self._network.listen(interface, ports)
-        return dict(zip(takers, self._listener.ports, strict=True))
+        self._game, self._has_frames = game, bool(shapes)
+        self._listener = self._network.listen(interface, ports)
+        self._ports = dict(zip(takers, self._listener.ports, strict=True))
+        return self._ports
 
     def take(self) -> WorldState:
+        if self._listener:
+            self._listener.catch_up()
         with self._lock:
             state, self.state = self.state, WorldState(self.state.has_mission_begun, self.state.is_mission_running)
         return state
 
     def peek(self) -> WorldState:
+        if self._listener:
+            self._listener.catch_up()
         with self._lock:
             return self.state.copy()
 
-    def wait(self, observations: int, seconds: float, doze: float) -> None:
+    def wait(self, observations: int, seconds: float, tick_seconds: float | None) -> None:
         with self._lock:
             if self.is_over or self.state.number_of_observations_since_last_state >= observations:
                 return
-            self._wanted = observations
+            self._wanted, deadline = observations, self._clock.now() + seconds
             self._news.clear()
-        if self._listener:
-            self._listener.doze(doze)
-        self._clock.wait(self._news, seconds)
+        if tick_seconds and self._listener and self._observation_size and not self._has_frames:
+            grace = min(LONGEST_GRACE, tick_seconds * UNREAD_BYTES / self._observation_size)
+            self._listener.attend(self._ports["Observations"], self._bytes_to_come, seconds, grace)
+        if not self._news.is_set():
+            self._clock.wait(self._news, max(deadline - self._clock.now(), 0))
+
+    def _bytes_to_come(self) -> int:
+        """Until the middle of the last observation that is wanted. They are all much of a size."""
+        if self._news.is_set():
+            return 0
+        missing = self._wanted - self.state.number_of_observations_since_last_state
+        return int(min((missing - 0.5) * self._observation_size, MOST_AWAITED_BYTES)) if missing > 1 else 1
 
     def send(self, command: str) -> None:
         self._log("commands", command)
@@ -98,7 +121,7 @@ class Mailbox:
             self._listener.close()
         self._conclude()
 
-    def _reader(self, stream: str, take: Callable[[bytes], None]) -> Reader:
+    def _reader(self, stream: str, take: Callable[[list[bytes]], None]) -> Reader:
         packets, heard = Packets(take), False
 
         def read(data: bytes) -> None:
@@ -115,9 +138,9 @@ class Mailbox:
         return read
 
     def _take_control(self, data: bytes) -> None:
-        root = parse_xml(data)
+        root: Any = None if data == PING else parse_xml(data)
         message = TimestampedString(self._clock.now(), data.decode(errors="replace"))
-        match etree.QName(root).localname:
+        match root is None or etree.QName(root).localname:
             case "MissionEnded":
                 self._end(functools.partial(self._take_ending, MissionEnded.of(root)))
                 return
@@ -134,16 +157,19 @@ class Mailbox:
         with self._lock:
             self.state.has_mission_begun = self.state.is_mission_running = True
 
-    def _take_observation(self, data: bytes) -> None:
-        observation = TimestampedString(self._clock.now(), data.decode(errors="replace"))
-        self._log("observations", observation.text)
+    def _take_observations(self, packets: list[bytes]) -> None:
+        now = self._clock.now()
+        observations = [TimestampedString(now, data.decode(errors="replace")) for data in packets]
+        for observation in observations if self._record.logs else ():
+            self._log("observations", observation.text)
         with self._lock:
-            state = self.state
+            state, self._observation_size = self.state, 4 + len(packets[-1])
+            state.observations += observations
             if self._policies.observations == ObservationsPolicy.LATEST_OBSERVATION_ONLY:
-                state.observations.clear()
-            state.observations.append(observation)
-            state.number_of_observations_since_last_state += 1
-            if state.number_of_observations_since_last_state == self._wanted:
+                del state.observations[:-1]
+            state.number_of_observations_since_last_state += len(packets)
+            if state.number_of_observations_since_last_state >= self._wanted:
+                self._wanted = math.inf
                 self._news.set()
 
     def _take_reward(self, values: dict[int, float]) -> None:
@@ -182,7 +208,7 @@ class Mailbox:
         """Nothing orders one socket against another, so the end shows only once the others have been read out."""
         self._last_words.append(last_word)
         if self._listener:
-            self._listener.finish(self._conclude)
+            self._listener.finish((self._ports["Observations"], self._ports["Rewards"]), self._conclude)
 
     def _conclude(self) -> None:
         with self._lock:

@@ -145,7 +145,10 @@ def _drawings(level: Any) -> Iterator[Drawing]:
         if shape == ITEM:
             yield DrawItem(x0, y0, z0, type=ITEM_NAMES[state])
         elif shape == PATTERN:
-            for y, z, x in itertools.product(range(y0, y1 + 1), range(z0, z1 + 1), range(x0, x1 + 1)):
-                yield DrawBlock(x, y, z, **attributes_of(next(pattern)))
+            for y, z in itertools.product(range(y0, y1 + 1), range(z0, z1 + 1)):
+                x = x0
+                for alike, run in itertools.groupby(itertools.islice(pattern, x1 - x0 + 1)):
+                    first, x = x, x + len(list(run))
+                    yield DrawCuboid(first, y, z, x - 1, y, z, **attributes_of(alike))
         elif y0 <= y1:
             yield DrawCuboid(x0, y0, z0, x1, y1, z1, **attributes_of(state))

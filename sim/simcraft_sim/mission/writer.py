@@ -17,19 +17,23 @@ def mission_xml(mission: Mission) -> str:
 
 
 def _fill(node: Any, element: Any) -> None:
-    for place in places(element.__class__):
+    for field, form, path, name, _, many, default in places(element.__class__):
         holder = node
-        for tag in place.path:
+        for tag in path:
             found = holder.find(qualified(tag))
             holder = etree.SubElement(holder, qualified(tag)) if found is None else found
-        value = getattr(element, place.field)
-        for item in value if place.many else [] if value is None else [value]:
-            if place.form == "nested":
-                _fill(etree.SubElement(holder, qualified(place.name or type(item).__name__)), item)
-            elif place.form == "text":
-                etree.SubElement(holder, qualified(place.name)).text = _word(item)
-            elif item != place.default:
-                holder.set(place.name, _word(item))
+        if (value := getattr(element, field)) is None:
+            continue
+        if form == "attribute":
+            if value != default:
+                holder.set(name, str(value) if type(value) is int else _word(value))
+            continue
+        for item in value if many else [value]:
+            child = etree.SubElement(holder, qualified(name or type(item).__name__))
+            if form == "nested":
+                _fill(child, item)
+            else:
+                child.text = _word(item)
 
 
 def _word(value: object) -> str:
