@@ -52,7 +52,7 @@ class Tampering(Sockets):
     """Passes each packet that a stand-in sends through `tamper`, which gives the bytes to send in its place."""
 
     def __init__(self, tamper):
-        super().__init__()
+        super().__init__(as_mod=True)
         self.tamper = tamper
 
     def connect(self, address):
@@ -63,7 +63,7 @@ class Tampering(Sockets):
 
 
 def serving(profile=Profile(), versions=VERSIONS, tamper=None):  # noqa: B008
-    network = Tampering(tamper) if tamper else Sockets()
+    network = Tampering(tamper) if tamper else Sockets(as_mod=True)
     return contextlib.closing(StandIn(network, Address("127.0.0.1", 0), profile, versions))
 
 

@@ -182,6 +182,8 @@ class Client:
             else:
                 if self.clock.now() > self._absorbed_at + FRESH_SECONDS:
                     self._absorb(episode)
+                if episode.ended and self.interrupted.is_set():  # that ending may be our own `quit`
+                    raise WireError("interrupted")
                 episode.report(senses, descriptions)
         return episode.reported_tick
 

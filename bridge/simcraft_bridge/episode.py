@@ -1,5 +1,6 @@
 """One mission under way in a game: what has arrived of it, and the senses that this makes."""
 
+import math
 import re
 from typing import Any
 
@@ -11,7 +12,8 @@ from simcraft_bridge.wire import WireError, reward_number, rewards_text
 from simcraft_sim.backend import DIED, QUIT, TIME_UP
 
 GAVE_UP = ("MALMO_AGENT_NOT_RESPONDING", "MALMO_VIDEO_NOT_RESPONDING")
-LATE_COMMAND = "AgentHost::sendCommand"  # the one error that is harmless: the mission ended first
+LATE_COMMAND = "AgentHost::sendCommand"  # harmless if the mission has just ended
+TRAILING_TICKS = 20
 _TOTAL_TIME = re.compile(r'"TotalTime":\s*(\d{1,18})')
 
 
@@ -24,6 +26,7 @@ class Episode:
         self.ended: MissionEnded | None = None
         self.first: dict[str, Any] = {}
         self._text = self._move = ""
+        self._unsent_at = math.inf
         self._parsed: dict[str, Any] = {}
         self._move_ran_at: int | None = None
 
@@ -39,7 +42,7 @@ class Episode:
 
     def absorb(self, state: Any) -> None:
         """Take in a world state, from our client or Microsoft's. Raises `WireError` if the episode is spoilt."""
-        self._observe([observation.text for observation in state.observations])
+        self._observe(list(state.observations))
         paid = [reward for reward in state.rewards if reward.hasValueOnDimension(0)]
         self.reward += sum(reward_number(reward.getValue()) for reward in paid)
         if self.recording:
@@ -48,23 +51,26 @@ class Episode:
         for error in state.errors:
             if not error.text.startswith(LATE_COMMAND):
                 raise WireError(error.text)
+            self._unsent_at = min(self._unsent_at, self.tick)
+        if self.tick > self._unsent_at + TRAILING_TICKS:
+            raise WireError("its commands connection has closed")
         for message in state.mission_control_messages:
             if "<MissionEnded" in message.text[:100]:
                 self.ended = MissionEnded.of(parse_xml(message.text.encode()))
         if self.ended and any(code in self.ended.quit_code for code in GAVE_UP):
             raise WireError(f"the mod ended the mission: {self.ended.quit_code}")
 
-    def _observe(self, texts: list[str]) -> None:
-        while texts and not self.first:
-            if self.staging.format.is_whole(observation := parse_observation(texts[0])):
-                self.first = observation
+    def _observe(self, observations: list[Any]) -> None:
+        while observations and not self.first:
+            if self.staging.format.is_whole(whole := parse_observation(observations[0].text)):
+                self.first = whole
             else:
-                del texts[0]
-        if not texts:
+                observations = observations[1:]
+        if not observations:
             return
-        self._text, self._parsed, self.tick = texts[-1], {}, self.tick + len(texts)
-        for text in texts if self._move and self._move_ran_at is None else ():
-            if self._move in text and RECENT_COMMANDS in text:
+        self._text, self._parsed, self.tick = observations[-1].text, {}, self.tick + len(observations)
+        for observation in observations if self._move and self._move_ran_at is None else ():
+            if self._move in (text := observation.text) and RECENT_COMMANDS in text:
                 self._move_ran_at = int(found[1]) if (found := _TOTAL_TIME.search(text)) else 0
                 break
 

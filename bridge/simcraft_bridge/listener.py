@@ -16,6 +16,7 @@ from simcraft_bridge.wire import Reader, WireError
 CHUNK = 1 << 18
 LINGER_SECONDS = 1.0  # how long a finishing listener waits for the other end to close
 FRESH_SECONDS = 0.001
+NAP_BYTES = 1 << 19  # a nap ends early when this much is waiting
 
 Accept = Callable[[socket.socket, str], Reader]
 """Makes the reader of a connection from a host."""
@@ -50,18 +51,24 @@ class SocketListener:
         self._thread = threading.Thread(target=self._drain, name="simcraft-listener", daemon=True)
         self._thread.start()
 
-    def attend(self, port: int, size: Callable[[], int], seconds: float, grace: float) -> None:
-        deadline = time.monotonic() + seconds
+    def attend(self, done: threading.Event, port: int, nap: float, seconds: float, grace: float) -> None:
+        now = time.monotonic()
+        awake_at, deadline = now + min(nap, seconds), now + seconds
         self._grace, self._parked_until = grace, deadline + grace
         if not self._reading.acquire(blocking=False):
             self._ring()
             self._reading.acquire()
         try:
-            while self._closed_at == math.inf and (left := deadline - time.monotonic()) > 0 and (wanted := size()):
-                connection = next((each for each, at in self._connections.items() if at == port), None)
-                if connection:
-                    self._sleep_until_ready(connection, wanted, left)
-                self._poll(0 if connection else left)
+            napping_on = [connection for connection, at in self._connections.items() if at == port]
+            while self._closed_at == math.inf and not done.is_set() and (now := time.monotonic()) < deadline:
+                if now < awake_at and napping_on and napping_on[0] in self._connections:
+                    self._nap(napping_on[0], awake_at - now)
+                    ready = self._poll(0)
+                else:
+                    ready = self._poll(deadline - now)
+                # The mod's sockets hold a packet back until its length has been read, so reading brings more.
+                while ready and time.monotonic() < deadline:
+                    ready = self._poll(0)
         finally:
             self._parked_until = time.monotonic() + grace
             self._reading.release()
@@ -90,10 +97,10 @@ class SocketListener:
         with contextlib.suppress(OSError):
             self._bell.send(b"!")
 
-    def _sleep_until_ready(self, connection: socket.socket, size: int, seconds: float) -> None:
+    def _nap(self, connection: socket.socket, seconds: float) -> None:
         if connection not in self._one.get_map():
             self._one.register(connection, selectors.EVENT_READ)
-        _wake_for(connection, size)
+        _wake_for(connection, NAP_BYTES)
         try:
             self._one.select(seconds)
         finally:
@@ -156,6 +163,6 @@ class SocketListener:
 
 
 def _wake_for(connection: socket.socket, size: int) -> None:
-    """The system then calls a connection ready only with this many bytes, or at its end. Windows has no such option."""
+    """The system then calls the connection ready only with this many bytes, or at its end. Windows cannot."""
     with contextlib.suppress(OSError, AttributeError):
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, size)

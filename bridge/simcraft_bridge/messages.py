@@ -112,12 +112,12 @@ class MissionEnded:
         _add(root, "MissionDiagnostics")
         return _one_line(root)
 
-    def xml_for_agent(self) -> str:
+    def xml_for_agent(self) -> bytes:
         """As Malmo's own client rewrites it."""
         root = self._start("Rewards")
         for kind, count in self.frames_sent.items():
             _add(root, "MissionDiagnostics", frameType=kind, framesSent=count)
-        return _one_line(root).decode()
+        return _one_line(root)
 
     def _start(self, rewards_tag: str) -> Any:
         root = etree.Element(qualified("MissionEnded"), nsmap=_NAMESPACES)

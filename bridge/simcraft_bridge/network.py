@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import threading
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, Protocol
 
@@ -34,10 +35,10 @@ class Server(Protocol):
 
 
 class Listener(Server, Protocol):
-    def attend(self, port: int, size: Callable[[], int], seconds: float, grace: float) -> None:
-        """Read on the caller's thread, for at most this long, while `size` expects more bytes on this port.
+    def attend(self, done: threading.Event, port: int, nap: float, seconds: float, grace: float) -> None:
+        """Read on the caller's thread, until `done` is set or for this many seconds.
 
-        Nothing need be read until they have come, nor for `grace` seconds afterwards.
+        Nothing need be read for the first `nap` of them unless the port closes, nor for `grace` seconds afterwards.
         """
 
     def catch_up(self) -> None:
@@ -108,7 +109,7 @@ class _OpenPorts:
     def __init__(self, ports: list[int], release: Callable[[int, None], object]) -> None:
         self.ports, self._release = ports, release
 
-    def attend(self, port: int, size: Callable[[], int], seconds: float, grace: float) -> None:
+    def attend(self, done: threading.Event, port: int, nap: float, seconds: float, grace: float) -> None:
         pass
 
     def catch_up(self) -> None:

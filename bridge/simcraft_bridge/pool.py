@@ -87,6 +87,7 @@ def play_all(
                         note_drop(error)
                         due.append(job_of.pop(future))
                         yield error
+                        check_anyone_left(clients)  # a game that has hung still answers a greeting
                     else:
                         del job_of[future]
                         yield future.result()

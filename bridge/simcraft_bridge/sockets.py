@@ -17,9 +17,11 @@ LONGEST_REPLY = 1020  # Microsoft's client takes a longer one for a failure
 
 
 class Sockets:
-    def __init__(self, timeout: float = 60.0) -> None:
+    """`as_mod` sends as the mod does: a packet's length and then its bytes, under Nagle's algorithm."""
+
+    def __init__(self, timeout: float = 60.0, *, as_mod: bool = False) -> None:
         self.clock: Clock = WallClock()
-        self._timeout = timeout
+        self._timeout, self._as_mod = timeout, as_mod
         self._connections: weakref.WeakSet[socket.socket] = weakref.WeakSet()
         self._lock = threading.Lock()
 
@@ -46,10 +48,10 @@ class Sockets:
         return SocketListener(address.host, [(address.port, reader)])
 
     def connect(self, address: Address) -> Outlet:
-        return _Outlet(self._connect(address))
+        return _Outlet(self._connect(address), self._as_mod)
 
     def request(self, address: Address, line: bytes) -> str:
-        replies: list[bytes] = []
+        replies: list[memoryview] = []
         reader, deadline = Packets(replies.extend), time.monotonic() + self._timeout
         with self._connect(address) as connection:
             connection.sendall(line + b"\n")
@@ -59,7 +61,7 @@ class Sockets:
                 reader(data := connection.recv(REPLY_CHUNK))
                 if not data:
                     raise ConnectionResetError("it hung up without a reply")
-        return replies[0].decode(errors="replace")
+        return str(replies[0], errors="replace")
 
     def interrupt(self) -> None:
         with self._lock:
@@ -73,7 +75,7 @@ class Sockets:
             self._connections.add(connection)
         try:
             connection.settimeout(self._timeout)
-            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, not self._as_mod)
             connection.connect(address)
         except BaseException:
             connection.close()
@@ -82,11 +84,13 @@ class Sockets:
 
 
 class _Outlet:
-    def __init__(self, connection: socket.socket) -> None:
-        self._connection = connection
+    def __init__(self, connection: socket.socket, splits: bool) -> None:
+        self._connection, self._splits = connection, splits
 
     def send(self, data: bytes) -> None:
-        self._connection.sendall(data)
+        if self._splits:
+            self._connection.sendall(data[:4])
+        self._connection.sendall(data[4 * self._splits :])
 
     def close(self) -> None:
         self._connection.close()

@@ -44,7 +44,7 @@ def packet(data: bytes) -> bytes:
 class Packets:
     """A reader that hands on the packets that each piece of the stream completes."""
 
-    def __init__(self, deliver: Callable[[list[bytes]], None]) -> None:
+    def __init__(self, deliver: Callable[[list[memoryview]], None]) -> None:
         self._deliver, self._pending, self._missing = deliver, list[bytes](), 0
 
     def __call__(self, data: bytes) -> None:
@@ -56,9 +56,9 @@ class Packets:
             if self._missing > 0:
                 return
             data = b"".join(self._pending)
-        packets, start = [], 0
+        packets, start, view = [], 0, memoryview(data)
         while (end := start + 4 + (size := int.from_bytes(data[start : start + 4]))) <= len(data):
-            packets.append(data[start + 4 : end])
+            packets.append(view[start + 4 : end])
             start = end
         has_length = start + 4 <= len(data)
         self._pending, self._missing = [data[start:]] * (start < len(data)), has_length * (end - len(data))

@@ -41,7 +41,7 @@ def run(given: Namespace) -> dict[str, Any]:
             for number in range(given.clients):
                 address = Address(given.host, given.port and given.port + number)
                 try:
-                    games.append(StandIn(Sockets(WRITE_SECONDS), address, profile, versions))
+                    games.append(StandIn(Sockets(WRITE_SECONDS, as_mod=True), address, profile, versions))
                 except OSError as error:
                     raise RunError(f"cannot listen at {address}: {error.strerror}; choose another --port") from None
                 opened.callback(games[-1].close)

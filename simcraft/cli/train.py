@@ -13,6 +13,7 @@ from simcraft.cli.learning import GAME_STEPS, add_learning, folder_of, planned, 
 from simcraft.games import STAND_IN_NOTE
 from simcraft.learn.runs import Run, RunFolder
 from simcraft.learn.settings import CUDA_SETTINGS, GAME_SETTINGS
+from simcraft_sim.errors import InputError
 
 if TYPE_CHECKING:
     from simcraft.learn.training import Training
@@ -60,6 +61,10 @@ def _planned(given: Namespace, device: str) -> Run:
     budget = {"steps": GAME_STEPS} if given.malmo else {"seconds": task.training_seconds}
     fields = {"task": given.task, "options": dataclasses.asdict(task.options), "algo": given.algo}
     plan = planned(given, settings, budget, **fields, played_in="game" if given.malmo else "simulator")
+    if plan.settings.anchor_weight or plan.settings.exploration:
+        raise InputError("--anchor-weight and --exploration are for `simcraft finetune`; leave them out")
+    if plan.settings.window > 1 and not given.malmo:
+        raise InputError("--window is for learning in a game; add --malmo, or use --epochs")
     task.capacity.check_room(plan.settings.worlds)
     return plan
 

@@ -82,6 +82,19 @@ def test_the_game_does_not_pause_and_what_it_paid_meanwhile_is_not_lost():
     assert games.senses["reward"][0] == pytest.approx(games.senses["ticks"][0], abs=3)
 
 
+@pytest.mark.parametrize("observed", [(), (grid((0, 0, 0), (9, 9, 9)),)])
+def test_sleeping_through_a_step_does_not_make_the_mod_hold_observations_back(observed):
+    """Held back for an acknowledgement, they would come 40 ms late and four at a time."""
+    described = mission([], *observed)
+    with serving() as game:
+        games = MalmoBackend(described, connect(as_malmo(str(game.address))), step_ticks=(13, 13), ms_per_tick=10)
+        games.resetter(levels_of([described]), np.zeros(1, np.int32), np.zeros(1, np.uint64))(0, 1)
+        step = games.stepper(backend.command_table([""]), np.ones(1, bool))
+        ticks = [step(0, 1) or games.senses["ticks"][0] for _ in range(16)]
+        games.close()
+    assert ticks.count(13) >= 11
+
+
 def test_clients_that_do_not_pause_step_at_the_same_time_on_pinned_ports():
     with serving() as first, serving() as second:
         malmo = quick(first.address, second.address, ms_per_tick=20, pin_ports=free_ports(16))

@@ -14,11 +14,15 @@ import pytest
 
 import simcraft
 from simcraft.cli import main
+from simcraft.games import as_malmo, connect
 from simcraft_bridge import host
+from simcraft_bridge.client import ClientLostError
+from simcraft_bridge.staging import Staging
 from simcraft_bridge.wire import packet
 from simcraft_sim.mission import elements as xml
+from simcraft_sim.mission.level import levels_of
 from simcraft_sim.mission.writer import mission_xml
-from tests.game import mission
+from tests.game import CONTINUOUS, mission
 from tests.games import MAZE, bridge_threads, eventually, free_ports, quick, replying, served, serving, wandering
 
 SHORT = {"size": 5, "exits": 6, "step_ticks": 3}
@@ -185,6 +189,41 @@ def test_losing_the_last_client_stops_with_the_finished_episodes_saved(tmp_path)
         result = transfer(quick(game.address), tmp_path, None, resume=True)
     assert (len(saved), result["game"]["episodes"], result["dropped"]) == (2, 5, 1)
     assert saved == {path: path.stat().st_mtime_ns for path in saved}
+
+
+def test_a_game_that_hangs_but_still_greets_is_given_up(tmp_path):
+    with serving() as game:
+        reply, wander = game._reply_to_mission, wandering()
+
+        def policy(observation):
+            game._reply_to_mission = (lambda *_: "MALMOBUSY") if game.missions else reply
+            return wander(observation)
+
+        with pytest.raises(simcraft.RunError, match=r"busy.*no game has played for"):
+            transfer(quick(game.address, timeout=0.3), tmp_path, 5, policy)
+
+
+def test_an_episode_whose_commands_no_longer_arrive_is_dropped():
+    described = mission([], CONTINUOUS)
+    with serving() as game:
+        (client,) = connect(as_malmo(str(game.address)))
+        client.start(Staging(described, 2), levels_of([described])[0], 0)
+        game._commands.close()
+        with pytest.raises(ClientLostError, match="commands connection has closed"):
+            [client.step(["move 1"], 1) for _ in range(100)]
+
+
+def test_an_ending_that_an_interrupt_caused_is_not_scored():
+    described = mission([], CONTINUOUS)
+    with serving() as game:
+        (client,) = connect(as_malmo(simcraft.Malmo(str(game.address), module=host)))
+        client.start(Staging(described, 2), levels_of([described])[0], 0)
+        client.interrupt()
+        eventually(lambda: game.missions)
+        eventually(lambda: not client._host.peekWorldState().is_mission_running)
+        client.step(["move 1"], 10)
+        with pytest.raises(ClientLostError, match="interrupted"):
+            client.report(None, (), starting=False)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")

@@ -128,6 +128,12 @@ def test_text_stays_text_on_one_ascii_line():
     assert "&lt;/Summary&gt; &amp; caf&#233;&#10;MALMO_KILL_CLIENT" in echo
 
 
+def test_an_echo_in_a_windows_character_set_still_starts_the_mission():
+    with serving(tamper=lambda data: data.replace(b"caf&#233;", b"caf\xe9     ")) as game:
+        start(agent := host.AgentHost(), game.address, summary="caf\u00e9")
+        assert not finish(agent, "quit").errors
+
+
 @pytest.mark.parametrize("size", [1, 2, 3, 5, 100])
 def test_packets_survive_any_splitting(size):
     sent, received = [b"", b"one", b"\0" * 9, b"three"], []

@@ -32,15 +32,16 @@ from simcraft_bridge.wire import Address, Packets, Reader, WireError, read_rewar
 NOT_OPEN = "AgentHost::sendCommand : commands connection is not open. Is the mission running?"
 PINNED_ORDER = ("MissionControl", "Observations", "Rewards", "Video", "Depth", "Luminance", "ColourMap")
 FRAME_TYPES = dict(zip(PINNED_ORDER[3:], FrameType, strict=True))
-UNREAD_BYTES, MOST_AWAITED_BYTES = 1 << 16, 1 << 19  # any socket's buffer holds the first, and can grow to the second
+UNREAD_BYTES = 1 << 16  # what any socket's buffer holds
 LONGEST_GRACE = 3.0
+EARLY_SECONDS = 0.008  # a tick runs on a frame, so it comes up to a sixtieth of a second off its time
 POSE = struct.Struct(">5f")
 
 
-def _each(take: Callable[[bytes], None]) -> Callable[[list[bytes]], None]:
-    def take_all(packets: list[bytes]) -> None:
+def _each(take: Callable[[bytes], None]) -> Callable[[list[memoryview]], None]:
+    def take_all(packets: list[memoryview]) -> None:
         for data in packets:
-            take(data)
+            take(data.tobytes())
 
     return take_all
 
@@ -56,19 +57,21 @@ class Mailbox:
         self._commands: Outlet | None = None
         self._last_words: list[Callable[[], None]] = []
         self._game, self._observation_size, self._has_frames = "", 0, False
+        self._observations = 0
+        self._met, self._met_at = 0, 0.0  # the count and the time when a wait last ended, to foresee the next from
         self._ports: dict[str, int] = {}
 
     def open(self, game: str, interface: str, first_port: int, shapes: Mapping[str, FrameShape]) -> dict[str, int]:
         """Listen for the game, and give the port of each stream."""
-        takers: dict[str, Callable[[list[bytes]], None]] = {
+        takers: dict[str, Callable[[list[memoryview]], None]] = {
             "MissionControl": _each(self._take_control),
             "Rewards": _each(lambda data: self._take_reward(read_rewards(data.decode(errors="replace")))),
             **{name: _each(functools.partial(self._take_frame, FRAME_TYPES[name], shapes[name])) for name in shapes},
             "Observations": self._take_observations,
         }
+        numbers = {stream: first_port and first_port + place for place, stream in enumerate(PINNED_ORDER)}
         ports = [
-            Port(first_port and first_port + PINNED_ORDER.index(stream), functools.partial(self._reader, stream, take))
-            for stream, take in takers.items()
+            Port(numbers[stream], functools.partial(self._reader, stream, take)) for stream, take in takers.items()
         ]
         self._game, self._has_frames = game, bool(shapes)
         self._listener = self._network.listen(interface, ports)
@@ -90,22 +93,17 @@ class Mailbox:
 
     def wait(self, observations: int, seconds: float, tick_seconds: float | None) -> None:
         with self._lock:
-            if self.is_over or self.state.number_of_observations_since_last_state >= observations:
+            missing = observations - self.state.number_of_observations_since_last_state
+            if self.is_over or missing <= 0:
                 return
-            self._wanted, deadline = observations, self._clock.now() + seconds
+            self._wanted, now = self._observations + missing, self._clock.now()
             self._news.clear()
-        if tick_seconds and self._listener and self._observation_size and not self._has_frames:
+        if tick_seconds and self._listener and self._observations and not self._has_frames:
+            nap = self._met_at + (self._wanted - self._met) * tick_seconds - EARLY_SECONDS - now
             grace = min(LONGEST_GRACE, tick_seconds * UNREAD_BYTES / self._observation_size)
-            self._listener.attend(self._ports["Observations"], self._bytes_to_come, seconds, grace)
+            self._listener.attend(self._news, self._ports["Observations"], nap, seconds, grace)
         if not self._news.is_set():
-            self._clock.wait(self._news, max(deadline - self._clock.now(), 0))
-
-    def _bytes_to_come(self) -> int:
-        """Until the middle of the last observation that is wanted. They are all much of a size."""
-        if self._news.is_set():
-            return 0
-        missing = self._wanted - self.state.number_of_observations_since_last_state
-        return int(min((missing - 0.5) * self._observation_size, MOST_AWAITED_BYTES)) if missing > 1 else 1
+            self._clock.wait(self._news, max(now + seconds - self._clock.now(), 0))
 
     def send(self, command: str) -> None:
         self._log("commands", command)
@@ -121,7 +119,7 @@ class Mailbox:
             self._listener.close()
         self._conclude()
 
-    def _reader(self, stream: str, take: Callable[[list[bytes]], None]) -> Reader:
+    def _reader(self, stream: str, take: Callable[[list[memoryview]], None]) -> Reader:
         packets, heard = Packets(take), False
 
         def read(data: bytes) -> None:
@@ -138,8 +136,9 @@ class Mailbox:
         return read
 
     def _take_control(self, data: bytes) -> None:
-        root: Any = None if data == PING else parse_xml(data)
-        message = TimestampedString(self._clock.now(), data.decode(errors="replace"))
+        # The mod writes its machine's character set, whatever it declares.
+        root: Any = None if data == PING else parse_xml(data.decode(errors="replace").encode())
+        message = TimestampedString(self._clock.now(), data)
         match root is None or etree.QName(root).localname:
             case "MissionEnded":
                 self._end(functools.partial(self._take_ending, MissionEnded.of(root)))
@@ -157,9 +156,9 @@ class Mailbox:
         with self._lock:
             self.state.has_mission_begun = self.state.is_mission_running = True
 
-    def _take_observations(self, packets: list[bytes]) -> None:
+    def _take_observations(self, packets: list[memoryview]) -> None:
         now = self._clock.now()
-        observations = [TimestampedString(now, data.decode(errors="replace")) for data in packets]
+        observations = [TimestampedString(now, data) for data in packets]
         for observation in observations if self._record.logs else ():
             self._log("observations", observation.text)
         with self._lock:
@@ -168,8 +167,9 @@ class Mailbox:
             if self._policies.observations == ObservationsPolicy.LATEST_OBSERVATION_ONLY:
                 del state.observations[:-1]
             state.number_of_observations_since_last_state += len(packets)
-            if state.number_of_observations_since_last_state >= self._wanted:
-                self._wanted = math.inf
+            self._observations += len(packets)
+            if self._observations >= self._wanted:
+                self._wanted, self._met, self._met_at = math.inf, self._observations, now
                 self._news.set()
 
     def _take_reward(self, values: dict[int, float]) -> None:
@@ -236,4 +236,4 @@ class Mailbox:
 
     def _complain(self, text: str) -> None:
         with self._lock:
-            self.state.errors.append(TimestampedString(self._clock.now(), text))
+            self.state.errors.append(TimestampedString(self._clock.now(), text.encode()))

@@ -25,7 +25,12 @@ class Timestamped:
 
 @dataclass(slots=True)
 class TimestampedString(Timestamped):
-    text: str
+    data: bytes | memoryview
+
+    @property
+    def text(self) -> str:
+        """Decoded when asked for, since an agent reads few of the observations that it gets."""
+        return str(self.data, errors="replace")
 
 
 @dataclass(slots=True)
