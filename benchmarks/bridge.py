@@ -1,6 +1,7 @@
 """The bridge against the stand-in: what it costs, how it scales, and what transfer and fine-tuning show."""
 
 import contextlib
+import functools
 import json
 import re
 import statistics
@@ -47,7 +48,7 @@ def _speed(addresses: list[str], policy: Any = None) -> float:
         return steps / (time.perf_counter() - started)
 
 
-def _cpu(addresses: list[str], **options: Any) -> str:
+def _cpu(addresses: list[str], vector: bool = True, recording: bool = False, **options: Any) -> str:
     """The CPU time of all this process's threads, beside that of the same calls on the simulator.
 
     Agents walk into the north wall, so no episode ends. Both kinds of step follow a pause, which leaves caches cold.
@@ -58,8 +59,12 @@ def _cpu(addresses: list[str], **options: Any) -> str:
         call(*arguments)
         return 1000 * (time.process_time() - spent) / len(addresses)
 
-    north, steps, simulated_steps, starts = np.zeros(len(addresses), int), [], [], []
-    played, simulated = (gym.make_vec(MAZE, len(addresses), malmo=malmo, **options) for malmo in (addresses, None))
+    north = np.zeros(len(addresses), int) if vector else 0
+    make: Any = functools.partial(gym.make_vec, num_envs=len(addresses)) if vector else gym.make
+    played, simulated = (make(MAZE, malmo=malmo, **options) for malmo in (addresses, None))
+    steps, simulated_steps, starts = [], [], []
+    for client in played.batch.games.clients:
+        client.records = recording
     with contextlib.closing(played):
         for envs in (played, simulated):
             envs.reset(seed=0)
@@ -79,8 +84,11 @@ def bridge() -> Iterator[str]:
 
     with _served(8) as addresses:
         one = addresses[:1]
-        for options in ({}, {"step_ticks": 3}, {"preset": "inferno"}):
-            yield f"CPU, {options}: one client {_cpu(one, **options)}; each of 8, {_cpu(addresses, **options)}"
+        yield f"CPU, gym.make: {_cpu(one, vector=False)}"
+        yield f"CPU, make_vec, one client: {_cpu(one)}"
+        yield f"CPU, make_vec, each of 8: {_cpu(addresses)}"
+        yield f"CPU, make_vec, each of 8, inferno: {_cpu(addresses, preset='inferno')}"
+        yield f"CPU, one client, recording: {_cpu(one, vector=False, recording=True)}"
         yield scaling("make_vec, random agent", _speed(one), _speed(addresses))
         with trained("7x7", 10, 0) as run:
             yield scaling("make_vec, trained policy", _speed(one, load(run)), _speed(addresses, load(run)))

@@ -28,7 +28,7 @@ EPISODE = np.dtype([("success", bool), ("timeout", bool), ("return", np.float64)
 def first_seed(seed: int) -> int:
     if not 0 <= seed < EVALUATION_SEEDS // SEED_SPACING:
         raise InputError(f"the seed must be from 0 to {EVALUATION_SEEDS // SEED_SPACING - 1}, not {seed}")
-    return EVALUATION_SEEDS + seed * SEED_SPACING
+    return EVALUATION_SEEDS + int(seed) * SEED_SPACING
 
 
 def play(batch: Batch, agent: Agent, seed: int) -> Iterator[NDArray[np.bool_]]:

@@ -60,11 +60,16 @@ class Players:
 
     def __init__(self, task: Task[Any], clients: Sequence[Client], ms_per_tick: int) -> None:
         self.clients = clients
+        self.game = ""
+        """What all episodes are played in. Work that goes on from earlier sets it to the start of that name."""
         self._batches = {client: GameBatch(task, [client], ms_per_tick, raises=True) for client in clients}
+        for client in clients:
+            client.check_game = self._check_game
 
-    @property
-    def stand_in(self) -> bool:
-        return any(client.stand_in for client in self.clients)
+    def _check_game(self, game: str) -> None:
+        if not game.startswith(self.game):
+            raise InputError(f"earlier episodes were played in {self.game}, and cannot be mixed with these in {game}")
+        self.game = game
 
     def play(
         self, seeds: Iterable[int], play: Callable[[GameBatch, int], Result], stop: threading.Event

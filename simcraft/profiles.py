@@ -1,6 +1,7 @@
 """Profile files: JSON objects with any of a profile's fields."""
 
 import dataclasses
+import logging
 import os
 from pathlib import Path
 from typing import Any
@@ -26,5 +27,7 @@ def write_profile(profile: Profile, path: Path) -> None:
 def as_profile(value: Any) -> Any:
     """A profile from its path, or from the fields that a run stored."""
     if isinstance(value, str | os.PathLike):
-        return read_profile(Path(value))
+        if (profile := read_profile(Path(value))).stand_in:
+            logging.getLogger("simcraft").warning("%s was measured on the stand-in, not on Minecraft.", value)
+        return profile
     return checked(Profile, value, "profile field") if isinstance(value, dict) else value

@@ -1,6 +1,7 @@
 """The Malmo back end: each world is a client, and all step at the same time."""
 
 import functools
+import weakref
 from collections.abc import Callable, Sequence
 from concurrent import futures
 from typing import Any
@@ -48,6 +49,8 @@ class MalmoBackend(Backend):
         self._executor = executor_for(clients) if len(clients) > 1 else InTurn()
         self._rejoining: dict[futures.Future[Any], Client] = {}
         self._starts = _Work()
+        for client in clients:
+            weakref.finalize(self, client.hang_up)
         self.starts_wait = False
         """Whether resets wait for the next step, to run at the same time as that."""
 
@@ -75,7 +78,7 @@ class MalmoBackend(Backend):
                 client, (texts, move) = self.clients[index], in_words(*all_lines[index].tolist())
                 # Games that do not pause share a length, or all would stand idle until the longest was over.
                 ticks = lengths[index if client.lock_step else worlds[0]]
-                steps[index] = functools.partial(client.step, texts, ticks, move)
+                steps[index] = functools.partial(client.begin_step, texts, ticks, move)
             self._run_until_one_plays(steps)
             return False
 
@@ -100,15 +103,22 @@ class MalmoBackend(Backend):
             self._run(starts, {})
 
     def _run(self, starts: _Work, steps: _Work) -> None:
-        clients, work = self.clients, starts | steps
-        for index in starts:
-            if clients[index].lost:
-                self._look_for(clients[index])
-        able = {index: work[index] for index in work if not clients[index].lost}
-        if len(able) > 1:
-            able = self._all_at_once(able)
-        for index in work:
-            if not (index in able and self._report(index, able[index], index in starts)):
+        """Missions start on threads of their own. Steps need none: while one is awaited, the others go on too."""
+        clients, starting = self.clients, dict[int, futures.Future[object]]()
+        try:
+            for index, start in starts.items():
+                if clients[index].lost:
+                    self._look_for(clients[index])
+                else:
+                    starting[index] = self._executor.submit(start)
+            playing = [index for index in steps if clients[index].episode and self._survives(steps[index])]
+            playing = [index for index in playing if self._survives(clients[index].await_step)]
+            playing += [index for index, start in starting.items() if self._survives(start.result)]
+        except BaseException:
+            call_off({start: clients[index] for index, start in starting.items()})
+            raise
+        for index in starts | steps:
+            if not (index in playing and self._survives(self._report, index, index in starts)):
                 senses = self._rows[index]
                 senses["ticks"], senses["reward"], senses["ending"], senses["descriptions"] = 0, 0, LOST, 0
 
@@ -117,27 +127,18 @@ class MalmoBackend(Backend):
         if client.lost and client not in self._rejoining.values():
             self._rejoining[self._executor.submit(client.rejoin)] = client
 
-    def _all_at_once(self, work: _Work) -> _Work:
-        """Do the work, and give for each piece a function that repeats its outcome."""
-        running = {index: self._executor.submit(piece) for index, piece in work.items()}
+    def _survives(self, work: Callable[..., object], *arguments: object) -> bool:
         try:
-            futures.wait(running.values())
-        except KeyboardInterrupt:
-            call_off({future: self.clients[index] for index, future in running.items()})
-            raise
-        return {index: future.result for index, future in running.items()}
-
-    def _report(self, index: int, work: Callable[[], object], starting: bool) -> bool:
-        try:
-            work()
-            ticks = self.clients[index].report(self._rows[index], self.descriptions, starting)
+            work(*arguments)
         except ClientLostError as error:
             if self._raises:
                 raise
             note_drop(error)
             return False
-        self._ticks[index] = ticks
         return True
+
+    def _report(self, index: int, starting: bool) -> None:
+        self._ticks[index] = self.clients[index].report(self._rows[index], self.descriptions, starting)
 
     def state(self) -> list[Any]:
         raise InputError("a game cannot be copied or pickled; make another environment, on other clients")

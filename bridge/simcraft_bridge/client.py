@@ -2,9 +2,11 @@
 
 import contextlib
 import functools
+import gc
+import itertools
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +16,7 @@ from simcraft_bridge.clock import VirtualClock, timestamp
 from simcraft_bridge.episode import Episode
 from simcraft_bridge.host.control import Control, expected_version
 from simcraft_bridge.network import Network
+from simcraft_bridge.observations import MINECRAFT
 from simcraft_bridge.recording import Line, Recording
 from simcraft_bridge.staging import SET_UP, Area, Staging
 from simcraft_bridge.stand_in.mod import experiment_for
@@ -73,10 +76,11 @@ class Client:
         self.lost, self.lost_since, self.failures = "", math.inf, 0
         self.interrupted = threading.Event()
         self.episode: Episode | None = None
+        self.check_game: Callable[[str], None] = lambda _: None
         self._dropping = _Dropping(self)
         self._module = link.module or our_module
         self._littered: Area | None = None
-        self._has_played, self._absorbed_at = False, 0.0
+        self._has_played, self._absorbed_at, self._step_end = False, 0.0, 0
 
     def greet(self) -> None:
         """Check that a game is there, and learn its version. Asking in a version that no mod has reserves nothing."""
@@ -126,7 +130,8 @@ class Client:
             if not (self._has_played or self.interrupted.is_set()):  # it is the set-up that is wrong
                 raise RunError(str(error)) from None
             raise
-        self._has_played, self.stand_in = True, self.stand_in or episode.stand_in
+        self._has_played, self.stand_in = True, self.stand_in or episode.game != MINECRAFT
+        self.check_game(episode.game)
         if episode.recording:
             episode.recording.mission_init = getattr(self._host, "mission_init", xml.encode())
         self._send(episode, SET_UP)
@@ -137,12 +142,14 @@ class Client:
         module, deadline = self._module, self.clock.now() + BUSY * self.link.timeout
         mission, pool = module.MissionSpec(xml, True), module.ClientPool()
         pool.add(module.ClientInfo(*self.address, self.link.first_port))
-        while True:
+        for tries in itertools.count():
             try:
                 self._host.startMission(mission, pool, module.MissionRecordSpec(), 0, experiment)
                 return
             except module.MissionException as error:
                 self._check_only_busy(error)
+            if tries == 0 and not self._has_played:
+                gc.collect()  # the mission may be that of an environment which was never closed
             if self.clock.now() > deadline:
                 unknown = ", or refuses the mission (MalmoPython does not say which)" if self.link.module else ""
                 raise WireError(f"it is busy with another mission{unknown}")
@@ -160,17 +167,26 @@ class Client:
             raise WireError(reply)
 
     def step(self, commands: Sequence[str], ticks: int, move: str = "") -> None:
-        """Send commands, and wait until this many ticks after the last report, and until `move` shows."""
+        self.begin_step(commands, ticks, move)
+        self.await_step()
+
+    def begin_step(self, commands: Sequence[str], ticks: int, move: str) -> None:
+        """Send commands. The step lasts until this many ticks after the last report, and until `move` shows."""
         episode = self._playing()
         with self._dropping:
-            self._absorb(episode)
+            self._catch_up(episode)
             episode.expect(move)
             self._send(episode, commands)
-            end = max(episode.reported_tick + ticks, episode.tick + 1)
-            self._play_until(episode, end, self.link.timeout)
+            self._step_end = max(episode.reported_tick + ticks, episode.tick + 1)
+            self._wait(episode, self._step_end, 0)  # which keeps the listener's thread asleep until the real wait
+
+    def await_step(self) -> None:
+        episode = self._playing()
+        with self._dropping:
+            self._play_until(episode, self._step_end, self.link.timeout)
             while not (episode.ended or episode.move_shows(self.link.late_stats)):
-                if episode.tick > end + 2 * LONGEST_DELAY:
-                    raise WireError(f"the command {move!r} never ran")
+                if episode.tick > self._step_end + 2 * LONGEST_DELAY:
+                    raise WireError("a command never ran")
                 self._play_until(episode, episode.tick + 1, self.link.timeout)
 
     def report(self, senses: Any, descriptions: tuple[str, ...], starting: bool) -> int:
@@ -180,8 +196,7 @@ class Client:
             if starting:
                 episode.report_start(senses)
             else:
-                if self.clock.now() > self._absorbed_at + FRESH_SECONDS:
-                    self._absorb(episode)
+                self._catch_up(episode)
                 if episode.ended and self.interrupted.is_set():  # that ending may be our own `quit`
                     raise WireError("interrupted")
                 episode.report(senses, descriptions)
@@ -235,14 +250,21 @@ class Client:
             if left <= 0 or self.interrupted.is_set():
                 hint = "" if episode.first else "; the mod must be able to dial back to this machine"
                 raise WireError(f"no observation came for {patience:g} s{hint}")
-            if self.link.module:
-                self.clock.wait(self.interrupted, POLL_SECONDS)
-            else:
-                tick_seconds = None if episode.recording else episode.staging.mission.ms_per_tick / 1000
-                self._host.wait(tick - episode.tick, left, tick_seconds)
+            self._wait(episode, tick, left)
             self._absorb(episode)
             if episode.tick > before:
                 deadline = self.clock.now() + patience
+
+    def _wait(self, episode: Episode, tick: int, seconds: float) -> None:
+        if self.link.module:
+            self.clock.wait(self.interrupted, min(POLL_SECONDS, seconds))
+        elif not episode.ended:
+            tick_seconds = None if episode.recording else episode.staging.mission.ms_per_tick / 1000
+            self._host.wait(tick - episode.tick, seconds, tick_seconds)
+
+    def _catch_up(self, episode: Episode) -> None:
+        if self.clock.now() > self._absorbed_at + FRESH_SECONDS:
+            self._absorb(episode)
 
     def _absorb(self, episode: Episode) -> None:
         self._absorbed_at = self.clock.now()

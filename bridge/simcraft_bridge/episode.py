@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from simcraft_bridge.messages import PLAYER_DIED, MissionEnded, parse_xml
-from simcraft_bridge.observations import RECENT_COMMANDS, STAND_IN, parse_observation
+from simcraft_bridge.observations import MINECRAFT, RECENT_COMMANDS, STAND_IN, parse_observation
 from simcraft_bridge.recording import Line, Recording
 from simcraft_bridge.staging import Staging
 from simcraft_bridge.wire import WireError, reward_number, rewards_text
@@ -31,8 +31,9 @@ class Episode:
         self._move_ran_at: int | None = None
 
     @property
-    def stand_in(self) -> bool:
-        return STAND_IN in self.first
+    def game(self) -> str:
+        """What it is played in: Minecraft, or a stand-in with its profile's label."""
+        return f"stand-in {self.first[STAND_IN]!s:.8}" if STAND_IN in self.first else MINECRAFT
 
     @property
     def latest(self) -> dict[str, Any]:

@@ -24,7 +24,9 @@ COUNTERS = {
 """Stats that a reused world carries over, so senses count them from the mission's first observation."""
 RECENT_COMMANDS = "CommandsSinceLastObservation"
 STAND_IN = "SimCraftStandIn"
-"""The stand-in adds this key to its observations, so that whatever is made from them can say where they came from."""
+"""The stand-in adds this key to its observations, so that whatever is made from them can say where they came from.
+Its value tells stand-ins with different profiles apart."""
+MINECRAFT = "Minecraft"
 
 LARGEST_STAT = 1e18
 _NUMBERS = (*STATS.values(), *COUNTERS.values())
@@ -86,7 +88,7 @@ class ObservationFormat:
         except (TypeError, ValueError, OverflowError) as error:
             raise WireError(f"an observation does not fit the mission: {error}") from None
 
-    def write(self, senses: Any, carried: Mapping[str, int], commands: Sequence[str]) -> str:
+    def write(self, senses: Any, carried: Mapping[str, int], commands: Sequence[str], label: str = "") -> str:
         """The observation for one row of senses, with counters that go on from `carried`. Empty if it has nothing."""
         observation: dict[str, Any] = {}
         if self.full_stats:
@@ -99,7 +101,7 @@ class ObservationFormat:
             observation[RECENT_COMMANDS] = commands
         if not (observation or self.grids):
             return ""
-        observation[STAND_IN] = True
+        observation[STAND_IN] = label
         return json.dumps(observation)[:-1] + self._grid_text(senses["grid"].tobytes()) + "}"
 
     def _grid_text(self, kinds: bytes) -> str:

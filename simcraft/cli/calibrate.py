@@ -22,6 +22,8 @@ def run(given: Namespace) -> dict[str, Any]:
     assert malmo
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"cannot write {path}; give a file in a folder that exists")
+    if path.is_file() and path.stat().st_size:
+        raise InputError(f"{path} already exists; choose another --out")
     with working("Starting"):
         from simcraft.calibration.calibrating import calibrate
         from simcraft.calibration.probes import PROBES

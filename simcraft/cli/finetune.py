@@ -46,15 +46,19 @@ def run(given: Namespace) -> dict[str, Any]:
         plan = _resumed(given, folder) if given.resume else _planned(given, parent)
         pretrained = None if given.resume and folder.checkpoint.exists() else parent.policy().network
     words = ["simcraft", "finetune", str(given.source), "--resume", "--out", str(folder.path), *malmo_words(given)]
+    words += ["--episodes", str(given.episodes)] if given.episodes else []
     with players_at(malmo, plan.make_task()) as players:
         if not given.resume:
             folder.create(plan)
         with resumable(shlex.join(words)):
             training = Training(plan, folder, device, players, pretrained)
             assert training.learner.anchor
-            before = _score(training, training.learner.anchor, "before", malmo, given.episodes)
+            before = _score(training, training.learner.anchor, "before", malmo, given.episodes, players.game)
+            players.game = before.pairs[0].played_in
             train_with_progress(training)
-            after = _score(training, training.learner.network, f"after-{training.steps}", malmo, len(before.pairs))
+            after = _score(
+                training, training.learner.network, f"after-{training.steps}", malmo, len(before.pairs), players.game
+            )
     return _compare(training, before, after) | {"device": device}
 
 
@@ -62,7 +66,7 @@ def _planned(given: Namespace, parent: RunFolder) -> Run:
     stored = parent.read()
     settings = dataclasses.asdict(stored.settings) | FINE_TUNING_SETTINGS
     fields = {"task": stored.task, "options": stored.options, "algo": stored.algo, "parent": str(parent.path)}
-    plan = planned(given, settings, {"steps": GAME_STEPS}, **fields, played_in="game")
+    plan = planned(given, settings, {"steps": GAME_STEPS}, **fields, played_in="unknown")
     if (plan.settings.width, plan.settings.layers) != (stored.settings.width, stored.settings.layers):
         raise InputError("fine-tuning keeps the run's network; leave out --width and --layers")
     return plan
@@ -75,13 +79,16 @@ def _resumed(given: Namespace, folder: RunFolder) -> Run:
     return resumed(given, folder, stored)
 
 
-def _score(training: "Training", network: "Network", name: str, malmo: Malmo, episodes: int | None) -> "Transfer":
+def _score(
+    training: "Training", network: "Network", name: str, malmo: Malmo, episodes: int | None, game: str
+) -> "Transfer":
     """A transfer in the run's folder, which goes on from wherever it stopped."""
     from simcraft.learn.policy import Policy
     from simcraft.transfer.measuring import Transfer
 
     policy, path = Policy(copy.deepcopy(network).cpu()), training.folder.path / name
-    transfer = Transfer(policy, training.run.make_task(), malmo, path, episodes, seed=0, resume=True)
+    transfer = Transfer(policy, training.run.make_task(), malmo, path, episodes, seed=0, resume=path.exists())
+    transfer.game = transfer.game or game
     run_with_progress(transfer, f"Scoring {name.partition('-')[0]}")
     return transfer
 

@@ -60,7 +60,7 @@ def _planned(given: Namespace, device: str) -> Run:
     settings = {**task.learner_settings, **(GAME_SETTINGS if given.malmo else {} if device == "cpu" else CUDA_SETTINGS)}
     budget = {"steps": GAME_STEPS} if given.malmo else {"seconds": task.training_seconds}
     fields = {"task": given.task, "options": dataclasses.asdict(task.options), "algo": given.algo}
-    plan = planned(given, settings, budget, **fields, played_in="game" if given.malmo else "simulator")
+    plan = planned(given, settings, budget, **fields, played_in="unknown" if given.malmo else "simulator")
     if plan.settings.anchor_weight or plan.settings.exploration:
         raise InputError("--anchor-weight and --exploration are for `simcraft finetune`; leave them out")
     if plan.settings.window > 1 and not given.malmo:

@@ -1,6 +1,5 @@
 """Play the same levels in the simulator and in the game, and report the gap."""
 
-import hashlib
 import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
@@ -51,25 +50,19 @@ def run(given: Namespace) -> dict[str, Any]:
         path = given.out or (latest_path(default, "plan.json") if given.resume else unused_path(default))
         if agent == "random":
             random = np.random.default_rng(abs(given.seed))
-            agent, identity = lambda _: random.integers(len(task.actions)), "random"
+            agent = lambda _: random.integers(len(task.actions))  # noqa: E731
         elif isinstance(agent, str):
             raise InputError(
                 "scripted agents read the simulator's world, so the game has only --agent random, or a run"
             )
-        else:
-            identity = hashlib.sha256(folder.weights.read_bytes()).hexdigest()
-        transfer = Transfer(agent, task, malmo, path, given.episodes, given.seed, given.resume, identity)
+        transfer = Transfer(agent, task, malmo, path, given.episodes, given.seed, given.resume, given.max_gap)
     with_resume = f"add {shlex.join(['--resume', '--out', str(path)])} to go on"
     try:
-        result = run_with_progress(transfer, "Playing")
+        return run_with_progress(transfer, "Playing")
     except (KeyboardInterrupt, RunError) as error:
         if transfer.pairs:
             error.add_note(f"{len(transfer.pairs)} episodes are saved; {with_resume}")
         raise
-    if given.max_gap is None:
-        return result
-    gap = -result["difference"]["success_rate"]["mean"]
-    return result | {"max_gap": given.max_gap, "passed": gap <= given.max_gap + 1e-12}
 
 
 def run_with_progress(transfer: "Transfer", doing: str) -> dict[str, Any]:

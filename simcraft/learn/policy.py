@@ -1,5 +1,6 @@
 """The actor-critic network, and a trained one as a policy."""
 
+import hashlib
 import itertools
 from collections.abc import Callable
 from typing import Any
@@ -48,6 +49,11 @@ class Policy:
 
     def __init__(self, network: Network) -> None:
         self.network = network
+
+    @property
+    def fingerprint(self) -> str:
+        weights = (tensor.cpu().numpy().tobytes() for tensor in self.network.state_dict().values())
+        return hashlib.sha256(b"".join(weights)).hexdigest()
 
     @torch.no_grad()
     def __call__(self, observations: Any) -> Any:

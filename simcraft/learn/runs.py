@@ -35,7 +35,8 @@ class Run:
     seconds: Positive | None = None
     steps: Annotated[int, Field(ge=1)] | None = None
     parent: str | None = None
-    played_in: Literal["simulator", "game", "stand-in"] = "simulator"
+    played_in: Literal["simulator", "game", "stand-in", "unknown"] = "simulator"
+    """Unknown until a game has played, since only then can it be told from the stand-in."""
     versions: dict[str, str]
     scores: dict[str, dict[str, float]] = field(default_factory=dict)
 

@@ -63,6 +63,9 @@ class Training:
     def _in_games(self, players: "Players", network: Network) -> Learner:
         from simcraft.learn.game_ppo import GamePPO
         from simcraft.learn.softening import soften
+        from simcraft_bridge.observations import MINECRAFT
+
+        players.game = {"game": MINECRAFT, "stand-in": "stand-in"}.get(self.run.played_in, "")
 
         def spent(steps: int) -> bool:
             return self._share(time.perf_counter() - self._started, self.steps + steps) >= 1
@@ -140,8 +143,8 @@ class Training:
         return int(np.random.SeedSequence([self.run.seed, self.steps]).generate_state(1, np.uint64)[0]) >> 2
 
     def _save(self) -> None:
-        if self._players and self._players.stand_in and self.run.played_in != "stand-in":
-            self._describe(played_in="stand-in")
+        if self._players and self._players.game and self.run.played_in == "unknown":
+            self._describe(played_in="stand-in" if self._players.game.startswith("stand-in") else "game")
         progress = torch.tensor([self.seconds, self.steps], dtype=torch.float64)
         curve = torch.tensor(self.curve, dtype=torch.float64).reshape(-1, len(Point._fields))
         self.folder.save(self.learner.state() | {"progress": progress, "curve": curve}, self.folder.checkpoint)

@@ -41,6 +41,9 @@ class Task(ABC, Generic[OptionsT]):
     actions: ClassVar[Sequence[str]]
     """The commands that each action sends, in Malmo's words."""
 
+    map_key: ClassVar[str]
+    """What the colours of `map` mean."""
+
     # Compiled rules, as static methods. Each takes the task's settings and one world's memory first.
     generate: Callable[..., None]
     """(settings, memory, level, seed): writes the level."""

@@ -15,6 +15,7 @@ from simcraft.evaluation import EPISODE
 from simcraft.files import claim_folder, damaged, read_json, replace_file, write_json
 from simcraft.transfer.parting import Comparison
 from simcraft_bridge.lag import LagCounts
+from simcraft_bridge.observations import MINECRAFT
 from simcraft_bridge.recording import Recording
 from simcraft_sim.errors import InputError
 
@@ -42,12 +43,16 @@ class Pair:
     episode: int
     seed: int
     client: str
-    stand_in: bool
+    played_in: str
     quit_code: str
     simulator: Side
     game: Side
     comparison: Comparison
     lag: LagCounts
+
+    @property
+    def stand_in(self) -> bool:
+        return self.played_in != MINECRAFT
 
 
 def scores_of(pairs: list[Pair], side: str) -> NDArray[np.void]:
@@ -65,7 +70,7 @@ class Ledger:
         self._plan, self.pairs = plan, dict[int, Pair]()
         self.drops: list[str] = []
         self.episodes: int | None = None
-        if resume and path.exists():
+        if resume:
             self._read()
 
     def open(self, episodes: int) -> None:
@@ -94,7 +99,7 @@ class Ledger:
 
     def _read(self) -> None:
         if not self._description.exists():
-            return
+            raise InputError(f"{self.path} has no {self._description.name}, so there is no transfer to resume there")
         stored = read_json(self._description, FORMAT)
         if not (isinstance(stored.get("episodes"), int) and isinstance(stored.get("drops"), list)):
             raise damaged(self._description, "it lacks its episodes or drops")
@@ -102,11 +107,10 @@ class Ledger:
             raise InputError(f"--resume cannot change the {differing[0]} of {self.path}; choose another --out")
         self.episodes, self.drops = stored["episodes"], stored["drops"]
         for path in (self.path / "episodes").glob("[0-9]*.json"):
-            fields = read_json(path, FORMAT)
             try:
-                pair = checked(Pair, fields, "field")
+                pair = checked(Pair, read_json(path, FORMAT), "field")
             except InputError as error:
-                raise damaged(path, error) from None
+                raise InputError(f"delete {path} to play its level again, since it cannot be read: {error}") from None
             self.pairs[pair.episode] = pair
 
 

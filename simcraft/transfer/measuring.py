@@ -3,10 +3,12 @@
 import contextlib
 import dataclasses
 import json
+import logging
 import math
 import threading
 from collections import Counter
 from collections.abc import Callable
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,7 +17,7 @@ from simcraft.batch import Batch
 from simcraft.evaluation import first_seed, summary
 from simcraft.files import unused_path, write_json
 from simcraft.game_batch import GameBatch
-from simcraft.games import Malmo, as_malmo
+from simcraft.games import Malmo, addresses_in, as_malmo
 from simcraft.interrupts import deferred_interrupt
 from simcraft.players import Played, Players, play_episode, players_at
 from simcraft.tasks import make_task, task_name
@@ -63,14 +65,12 @@ def measure_transfer(
 
 
 def check_episodes(episodes: int | None) -> int | None:
-    if not (episodes is None or (isinstance(episodes, int) and 1 <= episodes <= MAX_EPISODES)):
+    if not (episodes is None or (isinstance(episodes, Integral) and 1 <= episodes <= MAX_EPISODES)):
         raise InputError(f"the number of episodes must be from 1 to {MAX_EPISODES:,}, not {episodes!r}")
-    return episodes
+    return episodes and int(episodes)
 
 
 class Transfer:
-    """`identity` tells this policy from others, so that a resumed transfer cannot mix two."""
-
     def __init__(
         self,
         policy: Policy,
@@ -80,20 +80,22 @@ class Transfer:
         episodes: int | None,
         seed: int,
         resume: bool,
-        identity: str | None = None,
+        max_gap: float | None = None,
     ) -> None:
         self.task, self.malmo, self._policy, self._first = task, malmo, policy, first_seed(seed)
+        self._max_gap = max_gap
         stand_in_profile = malmo.stand_in_profile and dataclasses.asdict(malmo.stand_in_profile)
         plan: dict[str, Any] = {
             "task": task.name,
             "options": dataclasses.asdict(task.options),
-            "policy": identity,
-            "seed": seed,
+            "policy": getattr(policy, "fingerprint", None),
+            "seed": int(seed),
         }
         plan |= {"ms_per_tick": malmo.ms_per_tick, "stand_in_profile": stand_in_profile}
         self.plan = json.loads(json.dumps(plan))
         self.ledger = Ledger(path, self.plan, resume)
         self.episodes = check_episodes(episodes) or self.ledger.episodes or EPISODES
+        self.game = next((pair.played_in for pair in self.ledger.pairs.values()), "")
         self._asking, self._simulating = threading.Lock(), threading.Lock()
         self._simulator, self._replayer = Batch(task, 1), Replayer(task)
 
@@ -104,10 +106,16 @@ class Transfer:
     def run(self, on_episode: Callable[[int], None] = lambda _: None) -> dict[str, Any]:
         """Ctrl-C abandons the episodes under way and keeps the rest."""
         missing = [self._first + number for number in range(self.episodes) if number not in self.ledger.pairs]
-        if missing:
+        given = {f"{host}:{port}" for host, port in addresses_in(self.malmo)}
+        if earlier := sorted({pair.client for pair in self.pairs} - given):
+            logging.getLogger("simcraft").warning("Keeping the episodes that were played at %s.", ", ".join(earlier))
+        if not missing:
+            self.ledger.open(self.episodes)
+        else:
             play_episode(self._simulator, self._ask, missing[0])  # a policy that fails should do so before a mission
             with players_at(self.malmo, self.task) as players:
                 self.ledger.open(self.episodes)
+                players.game = self.game
                 for client in players.clients:
                     client.records = True
                 self._play_all(players, missing, on_episode)
@@ -139,12 +147,12 @@ class Transfer:
             raise client.lose(error) from None
         with self._simulating:
             simulated = play_episode(self._simulator, self._ask, seed)
-            comparison = self._replayer.compare(batch.levels, seed, game)
+            comparison = self._replayer.compare(batch.levels, seed, game, lag)
         pair = Pair(
             episode=seed - self._first,
             seed=seed,
             client=str(client.address),
-            stand_in=episode.stand_in,
+            played_in=episode.game,
             quit_code=episode.ended.quit_code if episode.ended else "",
             simulator=_side(simulated),
             game=_side(game),
@@ -156,6 +164,11 @@ class Transfer:
     def _result(self) -> dict[str, Any]:
         pairs = self.pairs
         simulator, game = (scores_of(pairs, side) for side in SIDES)
+        difference = differences(simulator, game)
+        check = {
+            "max_gap": self._max_gap,
+            "passed": -difference["success_rate"]["mean"] <= (self._max_gap or 0) + 1e-12,
+        }
         return {
             "format": FORMAT,
             **self.plan,
@@ -163,7 +176,8 @@ class Transfer:
             "clients": sorted({pair.client for pair in pairs}),
             "simulator": summary(simulator),
             "game": summary(game),
-            "difference": differences(simulator, game),
+            "difference": difference,
+            **({} if self._max_gap is None else check),
             "dropped": len(self.ledger.drops),
             "drops": self.ledger.drops,
             "lag": lag_figures(pair.lag for pair in pairs),

@@ -4,6 +4,7 @@ They are replayed in many worlds. The first has the episode's seed, and the rest
 that some of them reach is chance, and one that none reaches is a wrong rule.
 """
 
+import dataclasses
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,10 +15,12 @@ from numpy.typing import NDArray
 
 from simcraft.players import Played
 from simcraft.tasks.task import Task
+from simcraft_bridge.lag import LagCounts
 from simcraft_sim.backend import DIED, QUIT, QUOTA, REACHED, TIME_UP, TOUCHED, Commands, command_table
 from simcraft_sim.blocks import AIR, BY_KIND, FIRE, FRAGILE, FUEL, TRAITS
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.mission.level import Level
+from simcraft_sim.profile import LONGEST_DELAY, ends_of
 from simcraft_sim.simulator import Simulator
 
 WORLDS = 512
@@ -47,11 +50,11 @@ class Comparison:
 
 class Replayer:
     def __init__(self, task: Task[Any]) -> None:
-        self._actions = command_table(task.actions)
+        self._profile, self._actions = task.profile, command_table(task.actions)
         self._simulator = simulator = Simulator(
             task.mission,
             WORLDS,
-            profile=task.profile,
+            profile=dataclasses.replace(task.profile, command_delay=(0, LONGEST_DELAY)),
             wait_for_moves=False,
             commands_a_step=self._actions.lengths["lines"],
             capacity=task.capacity,
@@ -62,7 +65,8 @@ class Replayer:
         self._step = simulator.stepper(self._commands, np.ones(WORLDS, bool))
         self._handlers = simulator.handlers[0]
 
-    def compare(self, level: Table, seed: int, game: Played) -> Comparison:
+    def compare(self, level: Table, seed: int, game: Played, lag: LagCounts) -> Comparison:
+        self._assume(lag)
         partings: list[Parting] = []
         worlds, peers = self._simulator.senses[:], np.ones(WORLDS, bool)
         paid, game_paid, changed = np.zeros(WORLDS), 0.0, (0.0, 0.0, 0.0)
@@ -88,6 +92,14 @@ class Replayer:
             peers &= worlds["ending"] == 0
         by_rule = (parting for parting in partings if parting.cause == "rule")
         return Comparison(next(iter(partings), None), next(by_rule, None), changed)
+
+    def _assume(self, lag: LagCounts) -> None:
+        """The profile's lag, unless the game's was plainly another. That is measured apart, and is no wrong rule."""
+        low, high = delays = ends_of(self._profile.command_delay)
+        if not all(low <= delay <= high + 1 for delay in lag.delays):
+            delays = min(*lag.delays, LONGEST_DELAY), min(max(lag.delays), LONGEST_DELAY)
+        self._handlers["ranges"]["command_delay"] = delays
+        self._handlers["late_stats"] = self._profile.late_stats and 0 not in lag.lateness
 
     def _replay(self, level: Table, seed: int, game: Played) -> Iterator[tuple[int, Any]]:
         self._level.memory[:] = level.memory

@@ -27,7 +27,12 @@ def write_report(path: Path, result: dict[str, Any], pairs: list[Pair], task: Ta
     batch = Batch(task, 1)
     levels = [(pair, _map_of(batch, pair.seed)) for pair in sorted(pairs, key=_most_telling_first)]
     page = PAGES.get_template("report.html").render(
-        result, levels=levels, summary=task.mission.summary, assumed=task.profile, stand_in_note=STAND_IN_NOTE
+        result,
+        levels=levels,
+        summary=task.mission.summary,
+        map_key=task.map_key,
+        assumed=task.profile,
+        stand_in_note=STAND_IN_NOTE,
     )
     replace_file(path, page.encode(errors="replace"))
 

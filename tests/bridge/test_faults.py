@@ -64,6 +64,14 @@ def test_a_game_that_stays_busy():
         second.close()
 
 
+def test_an_environment_that_was_never_closed_frees_its_game():
+    with serving() as game:
+        for _ in range(2):
+            env = gym.make(MAZE, malmo=quick(game.address, ms_per_tick=50, timeout=1))
+            assert env.reset()[1]["stand_in"]
+        env.close()
+
+
 def test_a_wrong_version():
     with serving(versions=["0.34.0"]) as game, pytest.raises(simcraft.RunError, match=r"version 0\.34\.0.*0\.36\.0"):
         gym.make(MAZE, malmo=str(game.address))

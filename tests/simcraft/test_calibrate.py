@@ -54,6 +54,11 @@ def test_calibrate_names_what_differs_and_fits_it(difference, result):
         assert high - low <= 0.7 * value
 
 
+def test_calibrate_overwrites_nothing(refusal):
+    Path("mine.json").write_text("{}")
+    assert "already exists" in refusal("calibrate", "--malmo", "stand-in", "--out", "mine.json")
+
+
 def test_a_run_trains_against_a_profile_and_keeps_it(result):
     Path("hot.json").write_text('{"fire_spread": [20, 30], "fire_damage": 20}')
     hot, usual = (

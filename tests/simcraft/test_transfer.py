@@ -56,6 +56,24 @@ def test_resume_plays_only_what_is_missing_and_never_mixes_plans(run, result, re
     assert "only --agent random" in refusal("transfer", run, "--malmo", "stand-in", "--agent", "expert")
 
 
+def test_resume_never_mixes_games_or_starts_afresh(run, result, refusal):
+    (run / "hot.json").write_text('{"fire_spread": 5}')
+    result("transfer", run, "--malmo", "stand-in", "--episodes", 1)
+    with served() as alike, served("--profile", run / "hot.json") as hotter:
+        words = "transfer", run, "--resume", "--episodes", 2, "--malmo"
+        assert "cannot be mixed" in refusal(*words, *hotter.addresses)
+        assert len(result(*words, *alike.addresses)["clients"]) == 2
+    assert "no transfer to resume" in refusal(*words, "stand-in", "--out", "mistyped")
+    (run / "transfer/episodes/00001.json").write_text("")
+    assert "to play its level again" in refusal(*words, "stand-in")
+
+
+def test_other_lag_is_no_wrong_rule(tmp_path):
+    keywords = {"malmo": "stand-in", "episodes": np.int64(5), "seed": np.int64(2), "out": tmp_path, "step_ticks": 4}
+    result = simcraft.measure_transfer(wandering(), MAZE, profile={"command_delay": 25}, **keywords)
+    assert (result["partings"]["by_rule"], result["lag"]["command_delay"]) == (0, 1)
+
+
 def test_max_gap_is_a_check(run, result, capsys):
     (run / "harsh.json").write_text('{"fire_spread": 30, "fire_damage": 20}')
     words = "transfer", run, "--malmo", "stand-in", "--episodes", 60, "--stand-in-profile", run / "harsh.json"
@@ -63,6 +81,8 @@ def test_max_gap_is_a_check(run, result, capsys):
     gap = failed["difference"]["success_rate"]
     assert gap["low"] < gap["mean"] < gap["high"] < -0.03
     assert (failed["passed"], failed["partings"]["changed_blocks"]["agrees"]) == (False, False)
+    assert json.loads((run / "transfer/transfer.json").read_bytes()) == failed
+    assert "Failed" in (run / "transfer/report.html").read_text()
     assert main([*map(str, words), "--resume", "--max-gap", "0.9"]) == 0
     assert "not Minecraft" in capsys.readouterr().out
 

@@ -102,7 +102,7 @@ class Mailbox:
             nap = self._met_at + (self._wanted - self._met) * tick_seconds - EARLY_SECONDS - now
             grace = min(LONGEST_GRACE, tick_seconds * UNREAD_BYTES / self._observation_size)
             self._listener.attend(self._news, self._ports["Observations"], nap, seconds, grace)
-        if not self._news.is_set():
+        if seconds and not self._news.is_set():
             self._clock.wait(self._news, max(now + seconds - self._clock.now(), 0))
 
     def send(self, command: str) -> None:

@@ -1,6 +1,7 @@
 """The stand-in's one world, played a tick at a time. As in Malmo, a mission finds what the last one left."""
 
 import dataclasses
+import zlib
 from collections import deque
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -37,7 +38,7 @@ class World:
     _senses: Any
 
     def __init__(self, profile: Profile) -> None:
-        self._profile = profile
+        self._profile, self._label = profile, f"{zlib.crc32(repr(profile).encode()):08x}"
         self._rules: Mission | None = None
         self._carried = dict.fromkeys(COUNTERS, 0)
         self._commands = Table(Commands, 1, lines=COMMANDS_A_TICK)
@@ -72,7 +73,7 @@ class World:
         self._run(resume_fires, fires)
         simulator.check()
         self._waiting: deque[str] = deque()
-        return Tick(self._format.write(self._senses, self._carried, ()), 0.0)
+        return Tick(self._format.write(self._senses, self._carried, (), self._label), 0.0)
 
     def tick(self, commands: Sequence[str]) -> Tick:
         """Takes up to `COMMANDS_A_TICK` commands. Raises `InputError` or `RunError` for what is not simulated."""
@@ -93,8 +94,8 @@ class World:
             self._simulator.check()
         if self._senses["ending"]:
             return Tick("", 0.0, self._ending())
-        observation = self._format.write(self._senses, self._carried, self._accepted() if self._waiting else ())
-        return Tick(observation, float(self._senses["reward"]))
+        ran = self._accepted() if self._waiting else ()
+        return Tick(self._format.write(self._senses, self._carried, ran, self._label), float(self._senses["reward"]))
 
     def _accepted(self) -> list[str]:
         ran = [self._waiting.popleft() for _ in range(len(self._waiting) - self._agent["waiting_count"])]

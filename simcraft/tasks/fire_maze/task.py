@@ -73,6 +73,7 @@ class FireMaze(Task[FireMazeOptions]):
         "inferno": {"size": 21, "fires": 10, "loops": 0.5},
     }
     actions = ("movenorth 1", "movesouth 1", "movewest 1", "moveeast 1")
+    map_key = "green is an exit, orange fire, white carpet and black bare floor"
     generate = staticmethod(generator.generate)
     observe = staticmethod(senses.observe)
     score = staticmethod(senses.score)
