@@ -97,7 +97,7 @@ class MalmoBackend(Backend):
     def _run_until_one_plays(self, steps: _Work) -> None:
         starts, self._starts = self._starts, {}
         self._run(starts, steps)
-        while starts and all(client.lost for client in self.clients):
+        while starts and not any(client.episode for client in self.clients):
             futures.wait(self._rejoining, return_when=futures.FIRST_COMPLETED)
             check_anyone_left(self.clients)
             self._run(starts, {})
@@ -109,9 +109,11 @@ class MalmoBackend(Backend):
             for index, start in starts.items():
                 if clients[index].lost:
                     self._look_for(clients[index])
-                else:
+                if not clients[index].lost:
                     starting[index] = self._executor.submit(start)
             playing = [index for index in steps if clients[index].episode and self._survives(steps[index])]
+            for index in playing[1:]:
+                clients[index].doze()
             playing = [index for index in playing if self._survives(clients[index].await_step)]
             playing += [index for index, start in starting.items() if self._survives(start.result)]
         except BaseException:

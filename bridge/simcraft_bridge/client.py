@@ -178,7 +178,10 @@ class Client:
             episode.expect(move)
             self._send(episode, commands)
             self._step_end = max(episode.reported_tick + ticks, episode.tick + 1)
-            self._wait(episode, self._step_end, 0)  # which keeps the listener's thread asleep until the real wait
+
+    def doze(self) -> None:
+        """Keep the listener's thread asleep while the caller awaits other clients' steps."""
+        self._wait(self._playing(), self._step_end, 0)
 
     def await_step(self) -> None:
         episode = self._playing()

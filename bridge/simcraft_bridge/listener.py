@@ -8,6 +8,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Collection, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from simcraft_bridge.wire import Reader, WireError
 
 CHUNK = 1 << 18
 LINGER_SECONDS = 1.0  # how long a finishing listener waits for the other end to close
-FRESH_SECONDS = 0.001
+FRESH_SECONDS, LONGEST_GRACE = 0.001, 3.0
 NAP_BYTES = 1 << 19  # a nap ends early when this much is waiting
 
 Accept = Callable[[socket.socket, str], Reader]
@@ -34,6 +35,8 @@ class SocketListener:
         self._awaited: Collection[int] = ()
         self._then: Callable[[], None] = lambda: None
         self._connections: dict[socket.socket, int] = {}
+        self._napping_on: socket.socket | None = None
+        self._buffer_size = 0
         self._reading, self._closing = threading.Lock(), threading.Event()
         self._buffer = np.empty(CHUNK, np.uint8).data
         self.ports: list[int] = []
@@ -51,18 +54,18 @@ class SocketListener:
         self._thread = threading.Thread(target=self._drain, name="simcraft-listener", daemon=True)
         self._thread.start()
 
-    def attend(self, done: threading.Event, port: int, nap: float, seconds: float, grace: float) -> None:
+    def attend(self, done: Callable[[], bool], port: int, nap: float, seconds: float, rate: float) -> None:
         now = time.monotonic()
         awake_at, deadline = now + min(nap, seconds), now + seconds
-        self._grace, self._parked_until = grace, deadline + grace
+        self._grace = grace = min(self._buffer_size / rate, LONGEST_GRACE)
+        self._parked_until = deadline + grace
         if not self._reading.acquire(blocking=False):
             self._ring()
             self._reading.acquire()
         try:
-            napping_on = [connection for connection, at in self._connections.items() if at == port]
-            while self._closed_at == math.inf and not done.is_set() and (now := time.monotonic()) < deadline:
-                if now < awake_at and napping_on and napping_on[0] in self._connections:
-                    self._nap(napping_on[0], awake_at - now)
+            while self._closed_at == math.inf and not done() and (now := time.monotonic()) < deadline:
+                if now < awake_at and (self._napping_on or self._prepare_naps(port)):
+                    self._nap(awake_at - now)
                     ready = self._poll(0)
                 else:
                     ready = self._poll(deadline - now)
@@ -97,14 +100,18 @@ class SocketListener:
         with contextlib.suppress(OSError):
             self._bell.send(b"!")
 
-    def _nap(self, connection: socket.socket, seconds: float) -> None:
-        if connection not in self._one.get_map():
-            self._one.register(connection, selectors.EVENT_READ)
-        _wake_for(connection, NAP_BYTES)
+    def _prepare_naps(self, port: int) -> socket.socket | None:
+        self._napping_on = next((connection for connection, at in self._connections.items() if at == port), None)
+        if self._napping_on:
+            self._one.register(self._napping_on, selectors.EVENT_READ)
+        return self._napping_on
+
+    def _nap(self, seconds: float) -> None:
+        _wake_for(self._napping_on, NAP_BYTES)
         try:
             self._one.select(seconds)
         finally:
-            _wake_for(connection, 1)
+            _wake_for(self._napping_on, 1)
 
     def _drain(self) -> None:
         try:
@@ -138,6 +145,9 @@ class SocketListener:
         with contextlib.suppress(BlockingIOError, ConnectionError):
             connection, (peer, _) = server.accept()
             connection.setblocking(False)
+            for size in (NAP_BYTES, 1):  # Linux grows the buffer to fit
+                _wake_for(connection, size)
+            self._buffer_size = connection.getsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF) // 2
             self._connections[connection] = server.getsockname()[1]
             read = functools.partial(self._read, connection, accept(connection, peer))
             self._all.register(connection, selectors.EVENT_READ, read)
@@ -155,14 +165,17 @@ class SocketListener:
                 return
         except (OSError, WireError):
             pass
-        for selector in (self._all, self._one):
-            with contextlib.suppress(KeyError):
-                selector.unregister(connection)
+        self._all.unregister(connection)
+        if connection is self._napping_on:
+            self._one.unregister(connection)
+            self._napping_on = None
         del self._connections[connection]
         connection.close()
 
 
-def _wake_for(connection: socket.socket, size: int) -> None:
-    """The system then calls the connection ready only with this many bytes, or at its end. Windows cannot."""
-    with contextlib.suppress(OSError, AttributeError):
+def _wake_for(connection: Any, size: int) -> None:
+    """The system then calls the connection ready only with this many bytes, or at its end."""
+    try:
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, size)
+    except (OSError, AttributeError):
+        return  # Windows has no such option, and wakes for each packet

@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import threading
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, Protocol
 
@@ -35,10 +34,11 @@ class Server(Protocol):
 
 
 class Listener(Server, Protocol):
-    def attend(self, done: threading.Event, port: int, nap: float, seconds: float, grace: float) -> None:
-        """Read on the caller's thread, until `done` is set or for this many seconds.
+    def attend(self, done: Callable[[], bool], port: int, nap: float, seconds: float, rate: float) -> None:
+        """Read on the caller's thread, until `done` or for this many seconds.
 
-        Nothing need be read for the first `nap` of them unless the port closes, nor for `grace` seconds afterwards.
+        Nothing need be read for the first `nap` of them unless the port closes, nor afterwards for as long as
+        its buffer holds `rate` bytes a second.
         """
 
     def catch_up(self) -> None:
@@ -109,7 +109,7 @@ class _OpenPorts:
     def __init__(self, ports: list[int], release: Callable[[int, None], object]) -> None:
         self.ports, self._release = ports, release
 
-    def attend(self, done: threading.Event, port: int, nap: float, seconds: float, grace: float) -> None:
+    def attend(self, done: Callable[[], bool], port: int, nap: float, seconds: float, rate: float) -> None:
         pass
 
     def catch_up(self) -> None:

@@ -32,8 +32,6 @@ from simcraft_bridge.wire import Address, Packets, Reader, WireError, read_rewar
 NOT_OPEN = "AgentHost::sendCommand : commands connection is not open. Is the mission running?"
 PINNED_ORDER = ("MissionControl", "Observations", "Rewards", "Video", "Depth", "Luminance", "ColourMap")
 FRAME_TYPES = dict(zip(PINNED_ORDER[3:], FrameType, strict=True))
-UNREAD_BYTES = 1 << 16  # what any socket's buffer holds
-LONGEST_GRACE = 3.0
 EARLY_SECONDS = 0.008  # a tick runs on a frame, so it comes up to a sixtieth of a second off its time
 POSE = struct.Struct(">5f")
 
@@ -52,7 +50,8 @@ class Mailbox:
     def __init__(self, network: Network, policies: Policies, record: MissionRecordSpec) -> None:
         self.state, self.recording, self.is_over = WorldState(), Recording(), False
         self._network, self._clock, self._policies, self._record = network, network.clock, policies, record
-        self._lock, self._news, self._wanted = threading.RLock(), threading.Event(), math.inf
+        self._lock, self._wanted = threading.RLock(), math.inf
+        self._news: threading.Event | None = None
         self._listener: Listener | None = None
         self._commands: Outlet | None = None
         self._last_words: list[Callable[[], None]] = []
@@ -97,13 +96,23 @@ class Mailbox:
             if self.is_over or missing <= 0:
                 return
             self._wanted, now = self._observations + missing, self._clock.now()
-            self._news.clear()
         if tick_seconds and self._listener and self._observations and not self._has_frames:
             nap = self._met_at + (self._wanted - self._met) * tick_seconds - EARLY_SECONDS - now
-            grace = min(LONGEST_GRACE, tick_seconds * UNREAD_BYTES / self._observation_size)
-            self._listener.attend(self._news, self._ports["Observations"], nap, seconds, grace)
-        if seconds and not self._news.is_set():
-            self._clock.wait(self._news, max(now + seconds - self._clock.now(), 0))
+            rate = self._observation_size / tick_seconds
+            self._listener.attend(self._is_met, self._ports["Observations"], nap, seconds, rate)
+        with self._lock:
+            if not seconds or self._is_met():
+                return
+            self._news = news = threading.Event()
+        self._clock.wait(news, max(now + seconds - self._clock.now(), 0))
+
+    def _is_met(self) -> bool:
+        return self._wanted == math.inf or self.is_over
+
+    def _wake(self) -> None:
+        if news := self._news:
+            self._news = None
+            news.set()
 
     def send(self, command: str) -> None:
         self._log("commands", command)
@@ -170,7 +179,7 @@ class Mailbox:
             self._observations += len(packets)
             if self._observations >= self._wanted:
                 self._wanted, self._met, self._met_at = math.inf, self._observations, now
-                self._news.set()
+                self._wake()
 
     def _take_reward(self, values: dict[int, float]) -> None:
         if "rewards" in self._record.logs:
@@ -222,7 +231,7 @@ class Mailbox:
             if self._record.destination and self.state.has_mission_begun:
                 self._save(Path(self._record.destination))
             self.state.is_mission_running, self.is_over = False, True
-            self._news.set()
+            self._wake()
 
     def _save(self, path: Path) -> None:
         try:
