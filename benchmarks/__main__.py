@@ -1,6 +1,6 @@
 import argparse
 
-from benchmarks.bridge import bridge, transfer
+from benchmarks.bridge import bridge, finetune, transfer
 from benchmarks.footprint import footprint
 from benchmarks.learning import inferno, mazes
 from benchmarks.processes import SHARED
@@ -14,12 +14,13 @@ PARTS = {
     "inferno": inferno,
     "bridge": bridge,
     "transfer": transfer,
+    "finetune": finetune,
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks", description="Measure SimCraft, beside its peers.")
 parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="default: all, in about an hour")
 parts = parser.parse_args().only
-if set(parts) - {"footprint", "bridge", "transfer"} and not SHARED.is_dir():
+if set(parts) - {"footprint", "bridge", "transfer", "finetune"} and not SHARED.is_dir():
     parser.error(f"the peers' scripts and the authors' mazes are not at {SHARED}; set SIMCRAFT_SHARED")
 for part in parts:
     for line in PARTS[part]():

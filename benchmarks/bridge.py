@@ -7,7 +7,6 @@ import re
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -22,8 +21,8 @@ from simcraft import load
 
 MAZE = "simcraft/FireMaze-v0"
 SECONDS = 60
-ODD_FIRE = {"fire_spread": 30, "fire_damage": 0.1}
-LEVELS = 1000
+ODD_GAME = {"fire_spread": 30, "fire_damage": 0.1, "command_delay": 25}
+LEVELS = 500
 
 
 @contextlib.contextmanager
@@ -97,26 +96,29 @@ def bridge() -> Iterator[str]:
             yield scaling("finetune", *(result["steps"] / result["seconds"] for result in tuned))
 
 
-def transfer() -> Iterator[str]:
-    def sides(result: dict[str, Any]) -> str:
-        rates = (f"{result[side]['success_rate']:.1%}" for side in ("simulator", "game"))
-        return "{} in the simulator, {} in the stand-in".format(*rates) + f"; partings {result['partings']}"
+def _sides(report: dict[str, Any]) -> str:
+    simulator, game = (report[side]["success_rate"] for side in ("simulator", "game"))
+    return f"{simulator:.1%} in the simulator, {game:.1%} in the stand-in; partings {report['partings']}"
 
-    with tempfile.TemporaryDirectory() as folder:
-        (odd := Path(folder, "odd.json")).write_text(json.dumps(ODD_FIRE))
+
+def transfer() -> Iterator[str]:
+    with trained("7x7", 10, 0) as run, _served(16) as addresses:
+        yield f"Running free: {_sides(simcraft('transfer', run, '--malmo', *addresses, '--episodes', 500))}"
+
+
+def finetune() -> Iterator[str]:
+    with contextlib.ExitStack() as stack:
+        runs = [stack.enter_context(trained("7x7", 10, seed)) for seed in SEEDS]
+        (odd := Path(runs[0], "odd.json")).write_text(json.dumps(ODD_GAME))
         differing = "--malmo", "stand-in:4", "--stand-in-profile", odd
-        yield f"calibrate names {simcraft('calibrate', *differing, '--out', f'{folder}/fitted.json')['differing']}"
-        for seed in SEEDS:
-            with trained("7x7", 10, seed) as run:
-                if seed == 0:
-                    with _served(16) as addresses:
-                        free = simcraft("transfer", run, "--malmo", *addresses, "--episodes", 500)
-                    yield f"Running free: {sides(free)}"
-                gap = simcraft("transfer", run, *differing, "--episodes", LEVELS)
-                yield f"Seed {seed}, odd fire: {sides(gap)}"
-                for steps in (4_900, 19_900):  # an episode that is under way may add up to 100
-                    flags = "--steps", steps, "--episodes", LEVELS, "--device", "cpu", "--out", f"{run}/{steps}"
-                    tuned = simcraft("finetune", run, *differing, *flags)
-                    won = tuned["difference"]["success_rate"]["mean"] / -gap["difference"]["success_rate"]["mean"]
-                    after = tuned["after"]["success_rate"]
-                    yield f"Seed {seed}, after {tuned['steps']:,} steps: {after:.1%}, which wins back {won:.0%}"
+        yield f"calibrate names {simcraft('calibrate', *differing, '--out', f'{runs[0]}/fitted.json')['differing']}"
+        for steps in (19_900, 4_900):  # the last episode may add up to 100
+            for seed, run in zip(SEEDS, runs, strict=True):
+                flags = "--steps", steps, "--episodes", LEVELS, "--device", "cpu", "--out", f"{run}/{steps}"
+                tuned = simcraft("finetune", run, *differing, *flags, cores=1)
+                report = json.loads(Path(tuned["run"], "before/transfer.json").read_bytes())
+                won = tuned["difference"]["success_rate"]["mean"] / -report["difference"]["success_rate"]["mean"]
+                after = (
+                    f"after {tuned['steps']:,} steps {tuned['after']['success_rate']:.1%}, which wins back {won:.0%}"
+                )
+                yield f"Seed {seed}: {_sides(report)}; {after}"

@@ -50,4 +50,4 @@ GAME_SETTINGS = {
     **{"clip": 0.6, "value_weight": 3.0, "learning_rate": 2e-3, "entropy_weight": 0.01},
 }
 # A pretrained critic is less noisy than the returns of a few episodes, so the advantages lean on it.
-FINE_TUNING_SETTINGS = GAME_SETTINGS | {"gae_lambda": 0.1, "anchor_weight": 0.1, "exploration": 0.25}
+FINE_TUNING_SETTINGS = GAME_SETTINGS | {"gae_lambda": 0.1, "anchor_weight": 0.05, "exploration": 0.25}
