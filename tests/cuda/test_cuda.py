@@ -65,3 +65,12 @@ def test_a_gpu_trains(tmp_path, capsys):
         main(["train", "fire-maze", "--device", "cuda", "--steps", "50000000", "--out", str(tmp_path), "--json"]) == 0
     )
     assert json.loads(capsys.readouterr().out)["success_rate"] > 0.95
+
+
+@needs_a_gpu
+def test_a_gpu_fine_tunes(tmp_path, capsys):
+    assert main(["train", "fire-maze", "--device", "cpu", "--steps", "500000", "--out", str(tmp_path / "run")]) == 0
+    capsys.readouterr()
+    flags = "--malmo stand-in:2 --device cuda --steps 1000 --episodes 20 --json"
+    assert main(["finetune", str(tmp_path / "run"), *flags.split()]) == 0
+    assert json.loads(capsys.readouterr().out)["after"]["success_rate"] > 0.7
