@@ -140,6 +140,7 @@ class Transfer:
         game, episode = play_episode(batch, self._ask, seed), client.episode
         assert episode
         assert episode.recording
+        quit_code = episode.ended.quit_code if episode.ended else ""  # before our own `quit` can give one
         client.finish()
         try:
             lag = count_lag(episode.recording)
@@ -153,7 +154,7 @@ class Transfer:
             seed=seed,
             client=str(client.address),
             played_in=episode.game,
-            quit_code=episode.ended.quit_code if episode.ended else "",
+            quit_code=quit_code,
             simulator=_side(simulated),
             game=_side(game),
             comparison=comparison,
