@@ -20,17 +20,17 @@ BRIEFLY = "--device", "cpu", "--episodes", 4, "--horizon", 40
 def test_finetune_wins_back_half_of_a_wide_gap(tmp_path, monkeypatch, result):
     """Fire that is everywhere and nearly harmless: the pretrained policy waits for it to pass, until time is up."""
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "odd.json").write_text('{"fire_spread": 30, "fire_damage": 0.1}')
+    (tmp_path / "odd.json").write_text('{"fire_spread": 30, "fire_damage": 0.1, "command_delay": 25}')
     result("train", "fire-maze", "--steps", 3_000_000, "--device", "cpu", "--out", "run")
     odd = "--malmo", "stand-in:4", "--stand-in-profile", "odd.json"
-    tuned = result("finetune", "run", *odd, "--steps", 15_000, "--episodes", 200, "--device", "cpu")
+    tuned = result("finetune", "run", *odd, "--steps", 19_900, "--episodes", 200, "--device", "cpu")
     assert (tuned["better"], tuned["stand_in"], tuned["run"]) == (True, True, "run-tuned")
 
     def success(run, *flags):
         return result("eval", run, "--episodes", 4000, *flags)["success_rate"]
 
     usual, before, after = success("run"), *(success(run, "--profile", "odd.json") for run in ("run", "run-tuned"))
-    assert usual - before > 0.15
+    assert usual - before >= 0.2
     assert after - before > (usual - before) / 2
     assert tuned["before"]["success_rate"] == pytest.approx(before, abs=0.08)
 
