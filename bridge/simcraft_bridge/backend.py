@@ -20,6 +20,8 @@ from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.malmo.timing import step_lengths
 from simcraft_sim.mission.elements import Mission
 
+MAX_ENTITIES = 255  # in one observation
+
 _Work = dict[int, Callable[[], object]]
 """For each of some worlds, what its client is to do."""
 
@@ -33,12 +35,14 @@ class MalmoBackend(Backend):
         clients: Sequence[Client],
         *,
         step_ticks: tuple[int, int] = (1, 1),
+        head_start: int = 0,
         ms_per_tick: int = 50,
         raises: bool = False,
     ) -> None:
         self.clients, self.device, self._raises = clients, Cpu(1), raises
-        self._staging, handlers = Staging(mission, ms_per_tick), HandlerTable(mission, step_ticks=step_ticks)
-        self.descriptions, self.senses = tuple(handlers.descriptions), handlers.blank_senses(len(clients))
+        self._staging = Staging(mission, ms_per_tick, head_start=head_start)
+        handlers = HandlerTable(mission, step_ticks=step_ticks)
+        self.descriptions, self.senses = tuple(handlers.descriptions), handlers.blank_senses(len(clients), MAX_ENTITIES)
         self._rows = [self.senses[index] for index in range(len(clients))]
         self._moves = int(handlers.table["discrete_verbs"][0])
         self._lengths, self._ticks = np.zeros((2, len(clients)), np.int64)

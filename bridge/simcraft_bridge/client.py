@@ -18,7 +18,7 @@ from simcraft_bridge.host.control import Control, expected_version
 from simcraft_bridge.network import Network
 from simcraft_bridge.observations import MINECRAFT
 from simcraft_bridge.recording import Line, Recording
-from simcraft_bridge.staging import SET_UP, Area, Staging
+from simcraft_bridge.staging import Area, Staging
 from simcraft_bridge.stand_in.mod import experiment_for
 from simcraft_bridge.wire import Address, WireError
 from simcraft_sim.errors import RunError
@@ -114,7 +114,7 @@ class Client:
         return host
 
     def start(self, staging: Staging, level: Any, seed: int) -> Episode:
-        """Returns with the first whole observation."""
+        """Returns with the first whole observation, or with the one that ends the head start."""
         self.finish()
         area = staging.area(level)
         xml = staging.xml_for(level, [area, self._littered])
@@ -134,9 +134,18 @@ class Client:
         self.check_game(episode.game)
         if episode.recording:
             episode.recording.mission_init = getattr(self._host, "mission_init", xml.encode())
-        self._send(episode, SET_UP)
-        episode.reward -= len(SET_UP) * float(staging.handlers["command_reward"])
+        self._set_up(episode, staging.set_up(level))
         return episode
+
+    def _set_up(self, episode: Episode, commands: list[str]) -> None:
+        """A head start lasts at least until the commands have run."""
+        staging = episode.staging
+        episode.reward -= len(commands) * float(staging.handlers["command_reward"])
+        episode.expect(commands[-1] if staging.head_start else "")
+        self._send(episode, commands)
+        if staging.head_start:
+            self._step_end = staging.head_start
+            self.await_step()
 
     def _offer(self, xml: str, experiment: str) -> None:
         module, deadline = self._module, self.clock.now() + BUSY * self.link.timeout

@@ -1,5 +1,7 @@
 """One mission under way in a game: what has arrived of it, and the senses that this makes."""
 
+import functools
+import json
 import math
 import re
 from typing import Any
@@ -34,6 +36,12 @@ class Episode:
     def game(self) -> str:
         """What it is played in: Minecraft, or a stand-in with its profile's label."""
         return f"stand-in {self.first[STAND_IN]!s:.8}" if STAND_IN in self.first else MINECRAFT
+
+    @functools.cached_property
+    def _origin(self) -> dict[str, Any]:
+        """What the counters count from."""
+        clocks = {key: self.first.get(key, 0) + self.staging.head_start for key in ("TotalTime", "TimeAlive")}
+        return self.first | clocks
 
     @property
     def latest(self) -> dict[str, Any]:
@@ -77,7 +85,7 @@ class Episode:
 
     def expect(self, move: str) -> None:
         """Watch for this discrete command, or for none."""
-        self._move, self._move_ran_at = move and f'"{move}"', None
+        self._move, self._move_ran_at = move and json.dumps(move), None
 
     def move_shows(self, late_stats: bool) -> bool:
         """The client lists a command at once, but stats hold its effect only from a later tick of the server."""
@@ -95,7 +103,7 @@ class Episode:
             ending = ending or QUIT
         # As in the simulator, only a time-out has a final observation of its own, since a learner values that.
         if not ending or ending & TIME_UP:
-            self.staging.format.read(self.latest, self.first, senses)
+            self.staging.format.read(self.latest, self._origin, senses)
         tick = self.tick + bool(ending)  # the last tick sends no observation
         senses["ticks"], senses["reward"], senses["ending"] = tick - self.reported_tick, self.reward, ending
         senses["descriptions"] = sum(1 << bit for bit, word in enumerate(descriptions) if word in words)
@@ -103,6 +111,6 @@ class Episode:
 
     def report_start(self, senses: Any) -> None:
         """The first senses. What has been paid already is left for the first step."""
-        self.staging.format.read(self.latest, self.first, senses)
+        self.staging.format.read(self.latest, self._origin, senses)
         senses["ticks"] = senses["reward"] = senses["ending"] = senses["descriptions"] = 0
         self.reported_tick = self.tick

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from simcraft_bridge.sightings import Sightings
 from simcraft_bridge.wire import WireError
 from simcraft_sim.blocks import BY_KIND, BY_NAME, UNKNOWN
 from simcraft_sim.malmo.handlers import grid_cells
@@ -18,6 +19,8 @@ STATS = {
 COUNTERS = {
     "distance_travelled": "DistanceTravelled",
     "damage_taken": "DamageTaken",
+    "damage_dealt": "DamageDealt",
+    "mobs_killed": "MobsKilled",
     "time_alive": "TimeAlive",
     "total_time": "TotalTime",
 }
@@ -62,11 +65,12 @@ class ObservationFormat:
         self.lists_commands = xml.ObservationFromRecentCommands in handlers
         grids: Sequence[xml.Grid] = getattr(handlers.get(xml.ObservationFromGrid), "grids", ())
         self.grids = [(grid.name, grid_cells(grid)) for grid in grids]
-        self._keys = {*(("XPos",) if self.full_stats else ()), *(grid.name for grid in grids)}
+        self._sightings = Sightings(mission)
+        self._keys = {*["XPos"] * self.full_stats, *(grid.name for grid in grids), *self._sightings.needed_keys}
         self._last_grid, self._last_grid_text = b"", ""
 
     def is_whole(self, observation: Mapping[str, Any]) -> bool:
-        """Stats and grids come from the server, so a mission's first observations may lack them."""
+        """Stats, grids and the inventory come from the server, so a mission's first observations may lack them."""
         return self._keys <= observation.keys()
 
     def read(self, observation: Mapping[str, Any], first: Mapping[str, Any], senses: Any) -> None:
@@ -85,7 +89,11 @@ class ObservationFormat:
                     kinds = bytes(map(_KINDS.get, observation[name], itertools.repeat(UNKNOWN)))
                     senses["grid"].data[start : start + cells] = kinds
                 start += cells
-        except (TypeError, ValueError, OverflowError) as error:
+            if self._sightings.any:
+                self._sightings.read(observation, senses)
+        except KeyError as error:
+            raise WireError(f"an observation lacks {error}") from None
+        except (TypeError, ValueError, OverflowError, AttributeError) as error:
             raise WireError(f"an observation does not fit the mission: {error}") from None
 
     def write(self, senses: Any, carried: Mapping[str, int], commands: Sequence[str], label: str = "") -> str:
@@ -96,7 +104,9 @@ class ObservationFormat:
             observation = {key: values[field] for field, key in STATS.items()}
             observation |= {key: values[field] + carried[field] for field, key in COUNTERS.items()}
             observation |= {"Name": self.name, "IsAlive": values["life"] > 0}
-            observation |= {"MobsKilled": 0, "PlayersKilled": 0, "DamageDealt": 0, "Score": 0, "XP": 0}
+            observation |= {"PlayersKilled": 0, "Score": 0, "XP": 0}
+        if self._sightings.any:
+            observation |= self._sightings.write(senses)
         if commands and self.lists_commands:
             observation[RECENT_COMMANDS] = commands
         if not (observation or self.grids):

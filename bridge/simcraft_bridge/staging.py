@@ -8,17 +8,18 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from simcraft_bridge.observations import ObservationFormat
-from simcraft_sim.backend import CLEAR_EFFECTS
-from simcraft_sim.blocks import AIR, attributes_of
-from simcraft_sim.malmo.handlers import HandlerTable
+from simcraft_sim.blocks import AIR, KIND, LIQUID, TRAITS, attributes_of
+from simcraft_sim.malmo.handlers import MS_A_TICK, HandlerTable
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.flat import HEIGHT, flat_world
-from simcraft_sim.mission.level import levels_of, with_level
+from simcraft_sim.mission.level import CONTAINER, levels_of, set_up_of, with_level
+from simcraft_sim.mission.orders import CLEAR_EFFECTS
 from simcraft_sim.mission.writer import mission_xml
 
-SET_UP = (CLEAR_EFFECTS,)
+SET_UP = (f"chat {CLEAR_EFFECTS}",)
 """Sent as each mission starts, for what no XML can undo."""
 MARGIN, HEADROOM = 2, 6  # how far past a drawing, and above it, fire and items may lie
+FLOOD = 8  # how far a liquid may have run
 MAX_SWEEP = 1 << 20  # blocks, past which a new world is the quicker
 
 _NEEDED = (
@@ -39,7 +40,8 @@ class Area(NamedTuple):
 class Staging:
     """With `name`, missions share a world. Otherwise each drawing gets its own, which no other has littered."""
 
-    def __init__(self, mission: xml.Mission, ms_per_tick: int, name: str | None = None) -> None:
+    def __init__(self, mission: xml.Mission, ms_per_tick: int, name: str | None = None, head_start: int = 0) -> None:
+        self.head_start = head_start
         present = {type(handler) for handler in mission.handlers}
         handlers = (*mission.handlers, *(handler for handler in _NEEDED if type(handler) not in present))
         digest = hashlib.sha256(repr((mission.world, mission.decorators)).encode()).hexdigest()
@@ -48,14 +50,17 @@ class Staging:
             ms_per_tick=ms_per_tick,
             name=name or f"SimCraft{digest[:6]}",  # Malmo makes a new world for a new name, of up to 16 letters
             inventory=mission.inventory or xml.Inventory(),
-            handlers=tuple(map(_adapted, handlers)),
-            server_quits=tuple(map(_adapted, mission.server_quits)),
+            handlers=tuple(_adapted(handler, head_start) for handler in handlers),
+            server_quits=tuple(_adapted(handler, head_start) for handler in mission.server_quits),
         )
         table = HandlerTable(self.mission)
         self.endings, self.handlers = table.descriptions, table.table[0]
         self.format = ObservationFormat(self.mission)
         self._drawn = _area_of(levels_of([mission])[0])
         self._layers = flat_world(mission.world.generator_string).layers
+
+    def set_up(self, level: Any) -> list[str]:
+        return [*SET_UP, *set_up_of(level)]
 
     def area(self, level: Any) -> Area | None:
         """Where an episode of this level may leave something."""
@@ -67,7 +72,8 @@ class Staging:
 
     def xml_for(self, level: Any, littered: Iterable[Area | None]) -> str:
         """The mission for one row of a table of levels, which first puts the flat world back in these areas."""
-        mission = with_level(self.mission, level)
+        handlers = tuple(_with_room_for(len(self.set_up(level)), handler) for handler in self.mission.handlers)
+        mission = dataclasses.replace(with_level(self.mission, level), description=None, handlers=handlers)
         if (area := _joined(littered)) is None:
             return mission_xml(mission)
         if math.prod(high - low + 1 for low, high in zip(*area, strict=True)) > MAX_SWEEP:
@@ -84,23 +90,33 @@ class Staging:
             yield from [xml.DrawCuboid(x0, bottom, z0, x1, y - 1, z1, **attributes_of(state))] * (1 + (state == AIR))
 
 
-def _adapted(handler: Any) -> Any:
-    """The handler with a description for each ending, by which to tell them apart, and with room for the set-up."""
+def _with_room_for(commands: int, handler: xml.AgentHandler) -> xml.AgentHandler:
+    if isinstance(handler, xml.AgentQuitFromReachingCommandQuota) and handler.total:
+        return dataclasses.replace(handler, total=handler.total + commands)
+    return handler
+
+
+def _adapted(handler: Any, head_start: int) -> Any:
+    """The handler with a description for each ending, by which to tell them apart, and with time for the head start."""
     changes: dict[str, Any] = {}
     for field in dataclasses.fields(handler):
         value = getattr(handler, field.name)
         if field.name in ("description", "quit_description") and not value and not isinstance(handler, xml.Reward):
             changes[field.name] = type(handler).__name__
-        elif field.name == "total" and value:
-            changes[field.name] = value + len(SET_UP)
+        elif field.name == "time_limit_ms":
+            changes[field.name] = value + MS_A_TICK * head_start
         elif isinstance(value, tuple) and all(map(dataclasses.is_dataclass, value)):
-            changes[field.name] = tuple(map(_adapted, value))
+            changes[field.name] = tuple(_adapted(each, head_start) for each in value)
     return dataclasses.replace(handler, **changes)
 
 
 def _area_of(level: Any) -> Area | None:
-    draws = level["draws"][: level["count"]].tolist()
-    return _joined(Area(draw[:3], draw[3:6]) for draw in draws)
+    areas = []
+    for x0, y0, z0, x1, y1, z1, state, shape, _ in level["draws"][: level["count"]].tolist():
+        flows = shape <= CONTAINER and TRAITS[state & KIND] & LIQUID
+        reach = FLOOD - MARGIN if flows or shape == CONTAINER else 0  # arrows fly about as far
+        areas.append(Area((x0 - reach, y0, z0 - reach), (x1 + reach, y1, z1 + reach)))
+    return _joined(areas)
 
 
 def _joined(areas: Iterable[Area | None]) -> Area | None:

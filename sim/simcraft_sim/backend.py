@@ -4,11 +4,13 @@ import contextlib
 import math
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from simcraft_sim.compiled.kernels import Device, Launch
-from simcraft_sim.compiled.records import F32, F64, I16, I32, U8, U64, Record, Span, Table
-from simcraft_sim.errors import InputError, MissionError
+from simcraft_sim.compiled.records import F32, F64, I16, I32, U8, U16, U64, Bool, Record, Span, Table
+from simcraft_sim.errors import InputError
+from simcraft_sim.minecraft.state import Stack
+from simcraft_sim.mission.orders import Order, read_order
 
 LARGEST_VALUE = 1e38  # so that an argument fits its 32 bits
 
@@ -41,6 +43,7 @@ class Verb(IntEnum):
 
 class Command(Record):
     value: F32
+    """For `chat`, 0 is mere talk, and a slash command is the number of its order, from 1."""
     verb: U8
 
 
@@ -48,13 +51,49 @@ class Commands(Record):
     """What one world is sent in one step, in order. Unused places have `Verb.NONE`."""
 
     lines: Span[Command]
+    orders: Span[Order]
 
 
 # Why a mission ended: flags, because several can hold at once.
 RUNNING, DIED, TOUCHED, QUIT, TIME_UP, QUOTA, REACHED = 0, 1, 2, 4, 8, 16, 32
 LOST = 64  # the game stopped answering, so nobody knows
 
-CLEAR_EFFECTS = "chat /effect @p clear"  # the one slash command that can be simulated, there being no effects
+SEES_NOTHING, SEES_BLOCK, SEES_ENTITY = range(3)
+
+
+class Seen(Record):
+    """A nearby entity. The player is one, in no fixed place in the list."""
+
+    x: F64
+    y: F64
+    z: F64
+    vx: F32
+    vy: F32
+    vz: F32
+    yaw: F32
+    pitch: F32
+    life: F32
+    id: I32
+    """The same for as long as the entity lasts, and nothing more."""
+    stack: Stack
+    kind: U8
+    vicinity: U8
+    """Which of the mission's ranges lists it."""
+
+
+class Sight(Record):
+    x: F64
+    y: F64
+    z: F64
+    """The point on a block, or an entity's feet."""
+    distance: F64
+    yaw: F32
+    pitch: F32
+    stack: Stack
+    state: U16
+    kind: U8
+    sees: U8
+    in_range: Bool
 
 
 class Senses(Record):
@@ -70,9 +109,12 @@ class Senses(Record):
     air: I16
     distance_travelled: I32
     damage_taken: I32
+    damage_dealt: I32
+    mobs_killed: I32
     time_alive: I32
     world_time: I32
     total_time: I32
+    entity_count: I32
     ticks: I32
     """How long the step took."""
     reward: F64
@@ -82,6 +124,10 @@ class Senses(Record):
     """A bit for each of the back end's `descriptions` that the quit code holds."""
     grid: Span[U8]
     """The block kinds of all the mission's grids, one after another: x fastest, then z, then y."""
+    entities: Span[Seen]
+    sight: Span[Sight]
+    inventory: Span[Stack]
+    """One line of sight or none, and all slots, the hotbar's or none, as the mission observes."""
 
 
 class Backend(Protocol):
@@ -107,24 +153,40 @@ class Backend(Protocol):
         """Give back whatever is held beyond memory."""
 
 
+class Said(NamedTuple):
+    value: float
+    verb: Verb
+    order: Any = None
+
+
 def command_table(rows: Sequence[str]) -> Table:
     """Commands from Malmo's text, such as "move 1". A new line within a row starts another command."""
     parsed = [[read_command(line) for line in row.splitlines()] for row in rows]
-    table = Table(Commands, len(rows), lines=max(1, *map(len, parsed)))
-    for lines, commands in zip(table["lines"], parsed, strict=True):
-        lines[: len(commands)] = commands
+    orders = max(sum(said.order is not None for said in row) for row in parsed)
+    table = Table(Commands, len(rows), lines=max(1, *map(len, parsed)), orders=orders)
+    for index, row in enumerate(parsed):
+        write_commands(table[index], row)
     return table
 
 
-def read_command(line: str) -> tuple[float, Verb]:
+def write_commands(commands: Any, all_said: Sequence[Said]) -> None:
+    """Fill one row of a table of commands."""
+    lines, orders = commands["lines"], 0
+    lines["verb"] = Verb.NONE
+    for place, (value, verb, order) in enumerate(all_said):
+        if order is not None:
+            commands["orders"][orders] = order
+            value = orders = orders + 1
+        lines[place] = value, verb
+
+
+def read_command(line: str) -> Said:
     """Raises `MissionError` for a command that is not simulated, and `InputError` for one that Malmo would ignore."""
     verb, _, argument = line.strip().partition(" ")
     if verb.lower() == "chat":
-        if argument.startswith("/") and line.strip() != CLEAR_EFFECTS:
-            raise MissionError(f"the command {line!r} is not simulated")
-        return 0.0, Verb.CHAT
+        return Said(0.0, Verb.CHAT, read_order(argument) if argument.startswith("/") else None)
     with contextlib.suppress(KeyError, ValueError):
         if not math.isnan(value := float(argument or 0)):
-            return min(max(value, -LARGEST_VALUE), LARGEST_VALUE), Verb[verb.upper()]
+            return Said(min(max(value, -LARGEST_VALUE), LARGEST_VALUE), Verb[verb.upper()])
     verbs = ", ".join(verb.name.lower() for verb in Verb if verb)
     raise InputError(f"cannot read the command {line!r}; give a number after one of {verbs}")

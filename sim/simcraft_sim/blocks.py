@@ -1,4 +1,4 @@
-"""The blocks and items that are simulated.
+"""The blocks that are simulated.
 
 A block's *kind* is its Minecraft id, and its *state* is the kind plus 256 times its metadata.
 """
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from simcraft_sim.errors import MissionError
 
 KIND, META_SHIFT = 0xFF, 8
+UPPER_HALF = 8 << META_SHIFT
 UNKNOWN = 254  # an id that Minecraft leaves free, for a block that the game reports and this table lacks
 
 # Traits: what the rules ask of a kind.
@@ -28,7 +29,9 @@ CLIMBABLE = 1 << 9
 SLIPPERY = 1 << 10
 SLAB = 1 << 11
 IS_AIR = 1 << 12
+PLATE = 1 << 13
 
+LIQUID = IS_WATER | IS_LAVA
 CLEAR_CUBE = COLLIDES | CUBE
 STONY = CLEAR_CUBE | OPAQUE | SOLID_TOP
 
@@ -70,11 +73,13 @@ _TABLE = [
     Block("lava", 11, IS_LAVA | BURNS),
     Block("log", 17, STONY, 5, 5, "variant", tuple(enumerate(WOODS[:4]))),
     Block("glass", 20, CLEAR_CUBE),
+    Block("dispenser", 23, STONY, 0, 0, "face", _FACES),
     Block("wool", 35, STONY, 30, 60, "colour", _COLOURED),
     Block("stone_slab", 44, COLLIDES | SLAB, 0, 0, "variant", _HALVES),
     Block("bookshelf", 47, STONY, 30, 20),
     Block("fire", 51, BURNS | FRAGILE),
     Block("ladder", 65, COLLIDES | CLIMBABLE | FRAGILE, 0, 0, "face", _FACES),
+    Block("stone_pressure_plate", 70, PLATE | FRAGILE),
     Block("ice", 79, CLEAR_CUBE | SLIPPERY),
     Block("soul_sand", 88, COLLIDES | OPAQUE | SOLID_TOP),
     Block("glowstone", 89, CLEAR_CUBE),
@@ -97,28 +102,6 @@ _TABLE = [
 BY_NAME = {block.name: block for block in _TABLE}
 BY_KIND = {block.kind: block for block in _TABLE}
 
-# Minecraft numbers its items from 256, in this order, up to a gap in what is listed here.
-_ITEM_RUNS = {
-    256: "iron_shovel iron_pickaxe iron_axe flint_and_steel apple bow arrow coal diamond iron_ingot gold_ingot",
-    276: "diamond_sword diamond_shovel diamond_pickaxe diamond_axe stick",
-    296: "wheat bread",
-    319: "porkchop cooked_porkchop painting golden_apple",
-    344: "egg",
-    349: "fish cooked_fish dye bone sugar cake bed repeater cookie filled_map shears melon",
-    363: "beef cooked_beef chicken cooked_chicken",
-    375: "spider_eye",
-    388: "emerald",
-    391: "carrot potato baked_potato",
-    400: "pumpkin_pie",
-    406: "quartz",
-    411: "rabbit cooked_rabbit",
-    423: "mutton cooked_mutton",
-}
-ITEM_NAMES = {block.kind: block.name for block in _TABLE} | {
-    kind: name for first, names in _ITEM_RUNS.items() for kind, name in enumerate(names.split(), first)
-}
-ITEM_KINDS = {name: kind for kind, name in ITEM_NAMES.items()}
-
 
 def _column(value: Callable[[Block], int], dtype: type[np.integer]) -> NDArray[np.integer]:
     return np.array([value(BY_KIND[kind]) if kind in BY_KIND else 0 for kind in range(256)], dtype)
@@ -131,6 +114,10 @@ FLAMMABILITY = _column(lambda block: block.flammability, np.uint8)
 AIR, FIRE, CARPET, LADDER, NETHERRACK, SOUL_SAND, MAGMA = (
     BY_NAME[name].kind for name in ("air", "fire", "carpet", "ladder", "netherrack", "soul_sand", "magma")
 )
+WATER, LAVA, DISPENSER, STONE, COBBLESTONE, OBSIDIAN = (
+    BY_NAME[name].kind for name in ("water", "lava", "dispenser", "stone", "cobblestone", "obsidian")
+)
+FLOWING_WATER, FLOWING_LAVA = WATER - 1, LAVA - 1
 
 
 def block_named(name: str) -> Block:

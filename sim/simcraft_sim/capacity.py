@@ -1,16 +1,22 @@
 """How much memory each world has."""
 
+import dataclasses
 import itertools
 import math
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from simcraft_sim.blocks import KIND, LIQUID, TRAITS
 from simcraft_sim.compiled.hashing import slots_for
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import InputError, MissionError
+from simcraft_sim.item_kinds import SLOTS
 from simcraft_sim.minecraft.cells import CHUNK_CELLS, CHUNK_SHIFT, LINE
-from simcraft_sim.minecraft.state import World
-from simcraft_sim.mission.level import ITEM
+from simcraft_sim.minecraft.explosions import BLASTED_WORDS
+from simcraft_sim.minecraft.state import PlainWorld, World
+from simcraft_sim.mission.level import CONTAINER, ITEM
 
 MAX_BYTES = 16 << 30
 MAX_CHUNKS = 1 << 17
@@ -26,18 +32,31 @@ class Capacity:
     chunks: int = 32
     """Chunks of 8x8x8 blocks outside the window that may differ from the mission's drawing."""
     updates: int = 1024
-    """Cells that may be on fire at once."""
+    """Cells that may be on fire, or flowing, at once."""
     disturbed: int = 64
     """Broken blocks whose neighbours are yet to be told."""
-    items: int = 64
+    entities: int = 64
+    """With none, worlds are plain: they compile and run faster, but have no liquids, items or hands."""
+    stocks: int = 16
+    """Dispensers that hold arrows."""
     touched: int = 1024
     """Payments of `oncePerBlock` rewards in an episode."""
 
     @classmethod
     def for_levels(cls, levels: Table, like: "Capacity") -> "Capacity":
         """The window of `like`, with room for these levels and for whatever may happen in them."""
-        chunks, drawn = chunks_drawn(levels), levels.lengths["draws"]
-        return cls(like.corner, like.sides, chunks + cls.chunks // 4, max(like.updates, cls.updates), items=drawn)
+        draws = [levels[index]["draws"][: levels[index]["count"]] for index in range(len(levels))]
+        liquid, things, stocks = (max(column) for column in zip(*map(_contents, draws), strict=True))
+        things += 2 * levels.lengths.get("orders", 0)
+        return dataclasses.replace(
+            like,
+            chunks=chunks_drawn(levels) * (1 + 2 * (liquid > 0)) + max(like.chunks, cls.chunks // 4),
+            updates=max(like.updates, cls.updates) + 4 * liquid,
+            disturbed=max(like.disturbed, cls.disturbed),
+            entities=things + max(like.entities, cls.entities) if like.entities or things or liquid or stocks else 0,
+            stocks=like.stocks + stocks,
+            touched=max(like.touched, cls.touched),
+        )
 
     def check_room(self, count: int) -> None:
         if (size := self.worlds(1).memory.nbytes * count) > MAX_BYTES:
@@ -47,8 +66,9 @@ class Capacity:
 
     def worlds(self, count: int) -> Table:
         lines = math.ceil(math.prod(self.sides) / LINE)
+        lively = {"inventory": SLOTS, "deeds": self.entities + 1, "entities": self.entities, "stocks": self.stocks}
         return Table(
-            World,
+            World if self.entities else PlainWorld,
             count,
             dirty=math.ceil(lines / 64),
             window=lines * LINE,
@@ -57,8 +77,16 @@ class Capacity:
             chunk_keys=slots_for(self.chunks),
             chunk_starts=slots_for(self.chunks),
             chunks=self.chunks * CHUNK_CELLS,
-            items=self.items,
+            **lively | {"blasted": BLASTED_WORDS} if self.entities else {},
         )
+
+
+def _contents(draws: Any) -> tuple[int, int, int]:
+    """How many cells of liquid, entities and dispensers are drawn."""
+    blocks = draws[draws["shape"] < ITEM]
+    wet = blocks[TRAITS[blocks["state"] & KIND] & LIQUID != 0]
+    volumes = math.prod((wet[f"{axis}1"].astype(int) - wet[f"{axis}0"] + 1).clip(0) for axis in "xyz")
+    return int(np.sum(volumes)), len(draws) - len(blocks), int(np.sum(blocks["shape"] == CONTAINER))
 
 
 def chunks_drawn(levels: Table) -> int:
@@ -68,9 +96,9 @@ def chunks_drawn(levels: Table) -> int:
 
 def _chunks(level: Any) -> set[tuple[int, ...]]:
     chunks: set[tuple[int, ...]] = set()
-    for *corners, _, shape in level["draws"][: level["count"]].tolist():
+    for *corners, _, shape, _ in level["draws"][: level["count"]].tolist():
         spans = [range(corners[axis] >> CHUNK_SHIFT, (corners[axis + 3] >> CHUNK_SHIFT) + 1) for axis in range(3)]
-        if shape != ITEM:
+        if shape < ITEM:
             chunks.update(itertools.islice(itertools.product(*spans), MAX_CHUNKS + 1))
         if len(chunks) > MAX_CHUNKS:
             raise MissionError(f"the mission's drawing is over the limit of {MAX_CHUNKS:,} chunks of 8x8x8 blocks")

@@ -3,29 +3,30 @@
 import numpy as np
 
 from simcraft_sim.backend import RUNNING, Commands, Senses
-from simcraft_sim.compiled.chance import GAME_STREAM, split
 from simcraft_sim.compiled.instructions import prefetch
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import Array, items
 from simcraft_sim.errors import Fault
 from simcraft_sim.malmo.commands import next_command_due, run_commands, send
 from simcraft_sim.malmo.continuous import press_keys, release_controls, turn_head
-from simcraft_sim.malmo.drawing import draw_level, start_of
+from simcraft_sim.malmo.drawing import draw_level, set_up, start_of
 from simcraft_sim.malmo.endings import check_ending, forget_endings
 from simcraft_sim.malmo.markers import check_markers
 from simcraft_sim.malmo.observations import report
+from simcraft_sim.malmo.prices import pay_for_deeds
 from simcraft_sim.malmo.randomising import randomise
+from simcraft_sim.malmo.sighting import report_view
 from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.malmo.timing import plan_step, shown_at
 from simcraft_sim.malmo.touching import check_touches, forget_touches
-from simcraft_sim.minecraft.cells import restore
-from simcraft_sim.minecraft.fire import update_next_fire
+from simcraft_sim.minecraft.cells import FIRE_DUE
+from simcraft_sim.minecraft.fire import update_fire
 from simcraft_sim.minecraft.health import revive, upkeep
-from simcraft_sim.minecraft.items import add_item
+from simcraft_sim.minecraft.living import next_lively_tick, tick_entities, update_other_block, work_hand
 from simcraft_sim.minecraft.movement import move_player, place_player
-from simcraft_sim.minecraft.placing import schedule_fire
+from simcraft_sim.minecraft.starting import clear_world
 from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World
-from simcraft_sim.minecraft.updates import clear_updates
+from simcraft_sim.minecraft.updates import take_next
 from simcraft_sim.mission.level import Level
 
 HOT_BYTES = 1408  # a small world's header, window and first updates
@@ -36,21 +37,28 @@ def tick(world: World, terrain: Terrain, player: Player, handlers: Handlers, age
     """Run the next tick on which anything but a distant block changes, or else tick `until`."""
     start = world.tick
     busy = agent.steering | agent.cooling | (agent.fired != 0) | player.stirred | (not player.resting)
-    until = start + 1 if busy else min(until, start + 1 + player.quiet)
+    until = start + 1 if busy else min(until, start + 1 + player.quiet, max(next_lively_tick(world), start + 1))
     world.tick += 1
 
     if agent.steering:
         turn_head(player, handlers, agent, world.tick + 0)
         press_keys(player, agent)
+    work_hand(world, terrain, player, bool(handlers.late_stats), bool(handlers.may_dig))
     if not player.resting:
         move_player(world, terrain, player)
 
     while world.next_due <= until:
         world.tick = max(world.tick, world.next_due)
-        update_next_fire(world, terrain)
-        if player.stirred:
+        place, flag, still_due = take_next(world)
+        if flag == FIRE_DUE:
+            update_fire(world, terrain, place, still_due)
+        else:
+            update_other_block(world, terrain, place, flag)
+        if player.stirred or next_lively_tick(world) <= world.tick:
             until = world.tick
     world.tick = until
+    tick_entities(world, terrain, player)
+    pay_for_deeds(world, handlers, agent)
     idle = not (busy | player.stirred) and player.quiet == FOREVER and not agent.touch_reward
     if idle and until < handlers.time_limit:
         return
@@ -94,25 +102,30 @@ def step(
     player, start = world.player, world.tick
 
     due, end = plan_step(handlers.pace, agent, start + 0)
+    waiting = start < handlers.head_start and agent.ending == RUNNING
+    end = handlers.head_start + 0 if waiting else end
     shown = shown_at(handlers, agent, end)
     if agent.ending == RUNNING and send(world, agent, all_commands[index], due) & handlers.discrete_verbs:
         while shown <= due:
             end += 1
             shown = shown_at(handlers, agent, end)
+    seen = end  # the tick of the step's last observation, and `shown` is that of the stats in it
     if end >= handlers.time_limit:
-        end, shown = handlers.time_limit + 0, shown_at(handlers, agent, handlers.time_limit - 1)
+        end, seen = handlers.time_limit + 0, handlers.time_limit - 1
+        shown = shown_at(handlers, agent, seen)
 
-    agent.reward = 0.0
     while agent.ending == RUNNING:
         if world.tick == shown:
             report(world, terrain, player, handlers, agent, senses)
+        if world.tick == seen:
+            report_view(world, terrain, player, handlers, agent, senses)
         if world.tick == end:
             break
         if next_command_due(agent) <= world.tick:
             run_commands(world, terrain, player, handlers, agent)
-        until = min(shown if shown > world.tick else end, next_command_due(agent))
+        until = min(shown if shown > world.tick else seen if seen > world.tick else end, next_command_due(agent))
         tick(world, terrain, player, handlers, agent, until)
-    return _finish(index, world, agent, senses, faults, world.tick - start)
+    return _finish(index, world, agent, senses, faults, world.tick - start, waiting)
 
 
 @inline_rule
@@ -127,7 +140,9 @@ def reset(
     levels: Array[Level],
     choices: Array[int],
     seeds: Array[np.uint64],
+    started: Array[bool],
 ) -> bool:
+    started[index] = False
     if choices[index] < 0:
         return False
     if choices[index] >= len(levels):
@@ -137,42 +152,41 @@ def reset(
     terrain, handlers = terrains[0], handler_table[0]
     player, level = world.player, levels[choices[index]]
 
-    randomise(world, agent, handlers.ranges, seeds[index])
-    _clear_world(world, terrain, seeds[index])
+    if not level.continues:
+        randomise(world, agent, handlers.ranges, seeds[index])
+        clear_world(world, terrain, seeds[index])
     draw_level(world, terrain, level)
+    if level.continues:
+        return _note_fault(index, world, faults)
     x, y, z = start_of(world, terrain, level)
     place_player(world, terrain, player, x, y, z)
     player.yaw, player.pitch = level.yaw, level.pitch
     revive(world, terrain, player)
+    set_up(world, player, handlers, level)
 
-    agent.started, agent.reward, agent.waiting_count, agent.seen_changes = True, 0.0, 0, -1
+    agent.started, agent.reward, agent.waiting_count, agent.seen_changes, agent.seen_inventory = True, 0.0, 0, -1, -1
     release_controls(agent)
     forget_touches(agent)
     forget_endings(agent)
     report(world, terrain, player, handlers, agent, senses)
-    return _finish(index, world, agent, senses, faults, 0)
+    report_view(world, terrain, player, handlers, agent, senses)
+    started[index] = True
+    return _finish(index, world, agent, senses, faults, 0, True)
 
 
 @inline_rule
-def _clear_world(world: World, terrain: Terrain, seed: np.uint64) -> None:
-    clear_updates(world)
-    world.chance.state = split(seed, GAME_STREAM)
-    world.tick = world.fault = world.changes = 0
-    if world.reused:
-        return
-    restore(world, terrain)
-    world.heights, world.precarious, world.item_count = terrain.heights, terrain.precarious, 0
-    fires, lying = items(terrain.fires), items(terrain.items)
-    for index in range(len(fires)):
-        schedule_fire(world, fires[index])
-    for index in range(len(lying)):
-        add_item(world, lying[index].place, lying[index].kind + 0)
-
-
-@inline_rule
-def _finish(index: int, world: World, agent: Agent, senses: Senses, faults: Array[int], ticks: int) -> bool:
-    senses.reward, senses.ticks, senses.ending = agent.reward, ticks, agent.ending
+def _finish(
+    index: int, world: World, agent: Agent, senses: Senses, faults: Array[int], ticks: int, first: bool
+) -> bool:
+    """What was paid before the `first` observation is left for the first step."""
+    senses.reward, agent.reward = (0.0, agent.reward) if first else (agent.reward, 0.0)
+    senses.ticks, senses.ending = 0 if first else ticks, agent.ending
     senses.descriptions = agent.descriptions if agent.ending else np.uint64(0)
+    return _note_fault(index, world, faults)
+
+
+@inline_rule
+def _note_fault(index: int, world: World, faults: Array[int]) -> bool:
     if world.fault:
         faults[index] = world.fault  # kept apart, so that a reset cannot hide it from the host
     return world.fault != 0

@@ -21,16 +21,19 @@ class Fault(IntEnum):
     CHUNKS_FULL = 1
     UPDATES_FULL = 2
     DISTURBED_FULL = 3
-    ITEMS_FULL = 4
+    ENTITIES_FULL = 4
     TOUCHED_FULL = 5
     UNSIMULATED_COMMAND = 6
     BAD_COMMAND = 7
     BAD_LEVEL = 8
     NOT_RESET = 9
+    PLAIN_WORLD = 10
+    STOCKS_FULL = 11
 
 
 _MISUSES = {
-    Fault.UNSIMULATED_COMMAND: "was sent `attack`, `use` or `jumpuse`, which are not simulated",
+    Fault.UNSIMULATED_COMMAND: "was sent a continuous `use`, which is not simulated",
+    Fault.PLAIN_WORLD: "has met a liquid, an entity or an item, and has no rules for them; raise Capacity.entities",
     Fault.BAD_COMMAND: "was sent an unknown verb, or an argument that is not a number",
     Fault.BAD_LEVEL: "was to start a level past the end of the table",
     Fault.NOT_RESET: "was stepped before it was reset",

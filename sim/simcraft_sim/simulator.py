@@ -13,7 +13,7 @@ from simcraft_sim.compiled.kernels import Device, Kernel, Launch
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import Fault, InputError, WorldFaultError
 from simcraft_sim.malmo.handlers import HandlerTable
-from simcraft_sim.malmo.state import Agent
+from simcraft_sim.malmo.state import CHATTING, Agent
 from simcraft_sim.mission.approximations import name_approximations
 from simcraft_sim.mission.elements import Mission
 from simcraft_sim.profile import TIMINGS, Profile, ends_of
@@ -26,7 +26,8 @@ class Simulator(Backend):
     """Worlds that share a mission's terrain, drawing and handlers. Levels are drawn over that.
 
     A step lasts a number of ticks drawn from `step_ticks`, and can carry up to `commands_a_step` commands.
-    With `wait_for_moves`, one that has a discrete command goes on until the move shows.
+    With `wait_for_moves`, one that has a discrete command goes on until the move shows. With `head_start`, a
+    world runs for that many ticks between its reset and its first senses.
     """
 
     def __init__(
@@ -38,6 +39,7 @@ class Simulator(Backend):
         step_ticks: tuple[int, int] = (1, 1),
         wait_for_moves: bool = True,
         commands_a_step: int = 4,
+        head_start: int = 0,
         capacity: Capacity = Capacity(),  # noqa: B008 (it is frozen)
         device: Device | None = None,
     ) -> None:
@@ -45,16 +47,20 @@ class Simulator(Backend):
             raise InputError(f"a step must last from 1 to {MAX_STEP_TICKS:,} ticks, shortest first, not {step_ticks}")
         capacity.check_room(count)
         self.device = device = device or Cpu()
-        handlers = HandlerTable(mission, profile, step_ticks)
+        handlers = HandlerTable(mission, profile, step_ticks, head_start)
+        if handlers.needs_entities and not capacity.entities:
+            raise WorldFaultError(0, Fault.PLAIN_WORLD)
         handlers.table["discrete_verbs"][:] *= wait_for_moves
-        terrain = build_terrain(mission, capacity)
+        terrain = build_terrain(mission, capacity, head_start)
         worlds = capacity.worlds(count)
         worlds["window"][:] = terrain["window"]
         settings = handlers.table[0]
+        waiting = commands_a_step * (1 + (ends_of(profile.command_delay)[1] + 1) // step_ticks[0])
         agents = Table(
             Agent,
             count,
-            waiting=commands_a_step * (1 + (ends_of(profile.command_delay)[1] + 1) // step_ticks[0]),
+            waiting=waiting,
+            orders=waiting * (CHATTING in settings["commands"]["kind"]),
             touched=slots_for(capacity.touched),
             next_payment=len(settings["touches"]) + len(settings["markers"]),
             commands_used=len(settings["quotas"]),
@@ -62,15 +68,21 @@ class Simulator(Backend):
 
         self.descriptions = tuple(handlers.descriptions)
         self.worlds, self.terrain, self.agents, self.handlers, self.senses = (
-            table.to(device) for table in (worlds, terrain, agents, handlers.table, handlers.blank_senses(count))
+            table.to(device)
+            for table in (worlds, terrain, agents, handlers.table, handlers.blank_senses(count, capacity.entities))
         )
         self._faults = device.put(np.zeros(count, np.uint8))
-        self._commands_a_step = commands_a_step
+        self._commands_a_step, self._head_start = commands_a_step, head_start
         name_approximations(mission)
 
     def resetter(self, levels: Table, choices: Any, seeds: Any) -> Launch:
         self._check_rows(choices=(choices, np.int32), seeds=(seeds, np.uint64))
-        return self._bind(engine.reset, levels.records, choices, seeds)
+        started = self.device.put(np.zeros(len(self.worlds), np.bool_))
+        reset = self._bind(engine.reset, levels.records, choices, seeds, started)
+        if not self._head_start:
+            return reset
+        wait = self._bind(engine.step, Table(Commands, len(self.worlds)).to(self.device).records, started)
+        return lambda start, stop: reset(start, stop) | wait(start, stop)
 
     def stepper(self, commands: Table, chosen: Any) -> Launch:
         if commands.lengths["lines"] > self._commands_a_step:

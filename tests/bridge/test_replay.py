@@ -11,7 +11,7 @@ from simcraft.cli import main
 from simcraft_bridge.observations import RECENT_COMMANDS, STAND_IN, ObservationFormat
 from simcraft_bridge.recording import Line, Recording
 from simcraft_bridge.replay import replay
-from simcraft_sim.backend import CLEAR_EFFECTS
+from simcraft_bridge.staging import SET_UP
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.errors import InputError
 from simcraft_sim.mission import elements as xml
@@ -21,7 +21,7 @@ from tests.game import CONTINUOUS, DISCRETE, Game, block, cuboid, mission
 
 PAYING = xml.RewardForSendingCommand(-1)
 WALK = {2: "move 1", 10: "turn 0.5", 25: "jump 1", 40: "jump 0\nturn 0", 55: "move 0"}
-STEPS = {0: CLEAR_EFFECTS, 5: "movesouth 1", 30: "moveeast 1", 55: "movewest 1"}
+STEPS = {0: SET_UP[0], 5: "movesouth 1", 30: "moveeast 1", 55: "movewest 1"}
 BURNING = mission(
     [cuboid("carpet", -2, 4, -2, 2, 4, 2), block("fire", 1, 4, 0), block("fire", -1, 4, 1), block("fire", 0, 4, 2)],
     *(DISCRETE, xml.ChatCommands(), xml.ObservationFromRecentCommands(), PAYING),
@@ -145,7 +145,7 @@ def test_listed_commands_run_when_the_game_says_however_late():
 def test_a_listed_command_that_was_never_sent_disagrees():
     recording = record(BURNING, STEPS, ticks=20)
     verdict = replay(dataclasses.replace(recording, commands=recording.commands[1:]))
-    assert (verdict.parts.field, verdict.parts.recorded) == ("command", CLEAR_EFFECTS)
+    assert (verdict.parts.field, verdict.parts.recorded) == ("command", SET_UP[0])
 
 
 @pytest.mark.parametrize("seed", range(3))

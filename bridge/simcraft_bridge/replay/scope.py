@@ -44,7 +44,7 @@ class Scope:
             return None
         verb = Verb.NONE
         try:
-            value, verb = read_command(text)
+            value, verb, _ = read_command(text)
         except MissionError:
             raise
         except InputError:

@@ -17,7 +17,7 @@ from simcraft_bridge.wire import read_rewards
 from simcraft_sim.backend import Verb
 from simcraft_sim.errors import InputError
 from simcraft_sim.mission.elements import DiscreteMovementCommands
-from simcraft_sim.mission.level import BORDER
+from simcraft_sim.mission.orders import BORDER
 
 # Each allowance is so many ticks or so many seconds, whichever is longer.
 SLACK = 5, 0.12

@@ -10,13 +10,13 @@ import numpy as np
 
 from simcraft_bridge.messages import DEATH_CODE, ENDED, PLAYER_DIED, MissionEnded
 from simcraft_bridge.observations import COUNTERS, ObservationFormat
-from simcraft_sim.backend import DIED, TIME_UP, Commands, read_command
+from simcraft_sim.backend import DIED, TIME_UP, Commands, read_command, write_commands
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.kernels import Kernel
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import InputError, MissionError
 from simcraft_sim.minecraft.health import DEATH_TICKS
-from simcraft_sim.minecraft.pausing import pause_fires, resume_fires
+from simcraft_sim.minecraft.pausing import pause_updates, resume_updates
 from simcraft_sim.mission.approximations import name_approximations
 from simcraft_sim.mission.elements import Mission
 from simcraft_sim.mission.level import levels_of
@@ -24,7 +24,7 @@ from simcraft_sim.profile import Profile
 from simcraft_sim.simulator import Simulator
 
 COMMANDS_A_TICK = 16
-ROOM = Capacity(chunks=1 << 15, updates=1 << 15, disturbed=1 << 12, items=1 << 12, touched=1 << 14)
+ROOM = Capacity(chunks=1 << 15, updates=1 << 18, disturbed=1 << 12, entities=1 << 12, stocks=1 << 12, touched=1 << 14)
 
 
 class Tick(NamedTuple):
@@ -41,14 +41,14 @@ class World:
         self._profile, self._label = profile, f"{zlib.crc32(repr(profile).encode()):08x}"
         self._rules: Mission | None = None
         self._carried = dict.fromkeys(COUNTERS, 0)
-        self._commands = Table(Commands, 1, lines=COMMANDS_A_TICK)
-        self._lines = self._commands["lines"][0]
+        self._commands = Table(Commands, 1, lines=COMMANDS_A_TICK, orders=COMMANDS_A_TICK)
+        self._row = self._commands[0]
 
     def load(self, mission: Mission) -> None:
         """Get ready for a mission, or raise `MissionError` and stay as it is."""
         self._level = levels_of([mission])
         # All drawing is the level's, so that missions which differ only in that share a simulator.
-        rules, last = dataclasses.replace(mission, decorators=(), placement=None), self._rules
+        rules, last = dataclasses.replace(mission, decorators=(), placement=None, description=None), self._rules
         reused = last is not None and not mission.world.force_reset and _world_of(last) == _world_of(rules)
         if rules != last:
             simulator = Simulator(
@@ -67,29 +67,33 @@ class World:
 
     def start(self, seed: int) -> Tick:
         simulator, world = self._simulator, self._simulator.worlds[0]
-        fires = np.zeros(world["update_count"] * world["reused"], np.int64)
-        self._run(pause_fires, fires)
+        places = np.zeros(world["update_count"] * world["reused"], np.int64)
+        self._run(pause_updates, places)
         simulator.resetter(self._level, np.zeros(1, np.int32), np.array([seed], np.uint64))(0, 1)
-        self._run(resume_fires, fires)
+        self._run(resume_updates, places)
         simulator.check()
         self._waiting: deque[str] = deque()
         return Tick(self._format.write(self._senses, self._carried, (), self._label), 0.0)
 
     def tick(self, commands: Sequence[str]) -> Tick:
         """Takes up to `COMMANDS_A_TICK` commands. Raises `InputError` or `RunError` for what is not simulated."""
-        for place, command in enumerate(commands):
+        all_said = []
+        for command in commands:
             try:
-                self._lines[place] = read_command(command)
+                said = read_command(command)
             except MissionError:
                 raise
             except InputError:
                 continue  # the mod, too, says nothing about a command that it cannot read
-            if self._lines[place]["verb"]:
+            if said.verb:
                 verb, _, argument = command.strip().partition(" ")
                 self._waiting.append(f"{verb.lower()} {argument}")
+                all_said.append(said)
+        if all_said:
+            write_commands(self._row, all_said)
         faulted = self._step(0, 1)
-        if commands:
-            self._lines[:] = 0
+        if all_said:
+            write_commands(self._row, ())
         if faulted:
             self._simulator.check()
         if self._senses["ending"]:
@@ -112,9 +116,9 @@ class World:
         words = (words for bit, words in enumerate(simulator.descriptions) if int(senses["descriptions"]) >> bit & 1)
         return MissionEnded(ENDED, ";".join(words), rewards)
 
-    def _run(self, kernel: Kernel, fires: Any) -> None:
+    def _run(self, kernel: Kernel, places: Any) -> None:
         simulator = self._simulator
-        simulator.device.bind(kernel, simulator.worlds.records, simulator.terrain.records, fires)(0, 1)
+        simulator.device.bind(kernel, simulator.worlds.records, simulator.terrain.records, places)(0, 1)
 
 
 def _world_of(mission: Mission) -> tuple[str, str]:

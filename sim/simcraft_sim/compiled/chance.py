@@ -1,14 +1,16 @@
 """Random numbers that are equal on every device: Wang Yi's wyrand, as a stream or as a function of a counter."""
 
+import math
+
 import numpy as np
 
 from simcraft_sim.compiled.instructions import folded_product
-from simcraft_sim.compiled.kernels import inline_rule
+from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import U64, Record
 
 # Unsigned throughout, because Numba turns a mix of signed and unsigned 64-bit integers into floats.
 STRIDE, _TWIST = np.uint64(0xA0761D6478BD642F), np.uint64(0xE7037ED1A0B428DB)
-LEVEL_STREAM, GAME_STREAM, LAG_STREAM, NEXT_EPISODE, PROFILE_STREAM = range(5)
+LEVEL_STREAM, GAME_STREAM, LAG_STREAM, NEXT_EPISODE, PROFILE_STREAM, LOCAL_STREAM = range(6)
 
 
 class Stream(Record):
@@ -61,3 +63,9 @@ def below(stream: Stream, limit: int) -> int:
 @inline_rule
 def uniform(stream: Stream) -> float:
     return fraction(bits(stream))
+
+
+@rule
+def normal(stream: Stream) -> float:
+    """By Box and Muller's method."""
+    return math.sqrt(-2 * math.log(1 - uniform(stream))) * math.sin(math.tau * uniform(stream))

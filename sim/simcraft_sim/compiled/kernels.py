@@ -42,9 +42,22 @@ def rare_rule(function: F) -> F:
     return _register(function, RareRuleCompiler)
 
 
-def _register(function: F, compiler: type, **options: bool) -> F:
-    def implementation(*arguments: Any) -> F:
-        return function
+def optional_rule(field: str, otherwise: Callable[..., Any], *, rare: bool = False) -> Callable[[F], F]:
+    """A rule for records that have this field. For a first argument that lacks it, `otherwise` is compiled instead,
+    so that such a kernel pays nothing for the rule or for any that only it calls."""
+
+    def register(function: F) -> F:
+        def choose(record: Any) -> Any:
+            return function if field in record.fields else otherwise
+
+        return _register(function, RareRuleCompiler if rare else RuleCompiler, choose, forceinline=not rare)
+
+    return register
+
+
+def _register(function: F, compiler: type, choose: Callable[[Any], Any] | None = None, **options: bool) -> F:
+    def implementation(*arguments: Any) -> Any:
+        return choose(arguments[0]) if choose else function
 
     # Numba takes the most specific target, so CUDA gets the first and the CPU the second.
     overload(function, OPTIONS | options, strict=False, target="generic")(implementation)

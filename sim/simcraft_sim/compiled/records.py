@@ -54,7 +54,7 @@ class Record:
 
     def __init_subclass__(cls, read_only: bool = False) -> None:
         cls.read_only = read_only
-        hints = cls.__annotations__
+        hints = {name: hint for base in cls.__mro__[-3::-1] for name, hint in base.__annotations__.items()}
         cls.dtype = np.dtype([(name, _dtype(hint)) for name, hint in hints.items()], align=True)
         cls.spans = {name: _dtype(get_args(hint)[0]) for name, hint in hints.items() if _is_span(hint)}
 

@@ -8,13 +8,14 @@ from simcraft_sim.backend import QUIT, Commands, Verb
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.errors import Fault
+from simcraft_sim.malmo.chat import obey
 from simcraft_sim.malmo.continuous import continuous_command
 from simcraft_sim.malmo.discrete import discrete_command
 from simcraft_sim.malmo.endings import count_command
 from simcraft_sim.malmo.markers import check_markers
-from simcraft_sim.malmo.state import CONTINUOUS, DISCRETE, QUITTING, Agent, Handlers
+from simcraft_sim.malmo.state import CHATTING, CONTINUOUS, DISCRETE, QUITTING, Agent, Handlers, Waiting
 from simcraft_sim.malmo.touching import check_touches
-from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World
+from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World, refuse, unless_plain
 
 
 @inline_rule
@@ -27,11 +28,24 @@ def send(world: World, agent: Agent, commands: Commands, due: int) -> int:
             world.fault = Fault.BAD_COMMAND.value
         elif verb != Verb.NONE:
             # The simulator sized the queue for the longest delay and the shortest step.
-            command = waiting[agent.waiting_count]
+            command = waiting[np.uintp(agent.waiting_count)]
             command.due, command.verb, command.value = due, verb, value
+            if verb == Verb.CHAT and value:
+                _keep_order(world, agent, commands, command)
             agent.waiting_count += 1
             verbs |= 1 << (verb + 0)
     return verbs
+
+
+@unless_plain(refuse, rare=True)
+def _keep_order(world: World, agent: Agent, commands: Commands, command: Waiting) -> None:
+    given, kept = items(commands.orders), items(agent.orders)
+    if not 1 <= command.value <= len(given):
+        world.fault = Fault.BAD_COMMAND.value
+    elif len(kept):  # there is room only where a handler takes chat
+        agent.orders_sent = (agent.orders_sent + 1) % len(kept)
+        kept[agent.orders_sent] = given[int(command.value) - 1]
+        command.value = agent.orders_sent + 1
 
 
 @inline_rule
@@ -42,24 +56,25 @@ def next_command_due(agent: Agent) -> int:
 @rule
 def run_commands(world: World, terrain: Terrain, player: Player, handlers: Handlers, agent: Agent) -> None:
     """Run the commands that are due."""
-    waiting = items(agent.waiting)
-    while next_command_due(agent) <= world.tick:
-        verb, value = waiting[0].verb + 0, waiting[0].value
-        agent.waiting_count -= 1
-        for index in range(agent.waiting_count):
-            waiting[index] = waiting[index + 1]
+    waiting, count, ran = items(agent.waiting), agent.waiting_count + 0, 0
+    while ran < count and waiting[np.uintp(ran)].due <= world.tick:
+        verb, value = waiting[np.uintp(ran)].verb + 0, waiting[np.uintp(ran)].value
+        ran += 1
         accepted = _offer(world, terrain, player, handlers, agent, verb, value)
         agent.accepted = agent.accepted << np.uint64(1) | np.uint64(accepted)
         if not accepted:
             continue
         agent.reward += handlers.command_reward
         count_command(handlers, agent, verb)
-        if next_command_due(agent) <= world.tick:
-            check_touches(world, terrain, player, handlers, agent, False)
-            check_markers(player, handlers, agent, False)
-            player.stirred = True
-            if agent.fired:
-                agent.waiting_count = 0
+        if ran < count and waiting[np.uintp(ran)].due <= world.tick:
+            if len(items(handlers.touches)) or len(items(handlers.markers)):
+                check_touches(world, terrain, player, handlers, agent, False)
+                check_markers(player, handlers, agent, False)
+                player.stirred = True
+            ran = count if agent.fired else ran
+    agent.waiting_count = count - ran
+    for index in range(count - ran):
+        waiting[np.uintp(index)] = waiting[np.uintp(ran + index)]
 
 
 @inline_rule
@@ -70,13 +85,14 @@ def _offer(
     for index in range(len(chain)):
         if not chain[index].verbs >> verb & 1:
             continue
-        if Verb.ATTACK <= verb <= Verb.JUMPUSE:
-            world.fault = Fault.UNSIMULATED_COMMAND.value
-        elif chain[index].kind == DISCRETE:
+        if chain[index].kind == DISCRETE:
             if not discrete_command(world, terrain, player, handlers, agent, verb, value):
                 continue
         elif chain[index].kind == CONTINUOUS:
-            continuous_command(player, agent, verb, value)
+            if not continuous_command(world, player, agent, verb, value):
+                continue
+        elif chain[index].kind == CHATTING and value and not world.fault:
+            obey(world, player, items(agent.orders)[int(value) - 1])
         elif chain[index].kind == QUITTING:
             agent.fired |= QUIT
             agent.descriptions |= handlers.quit_description

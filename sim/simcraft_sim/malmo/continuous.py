@@ -2,15 +2,24 @@
 
 from simcraft_sim.backend import Verb
 from simcraft_sim.compiled.kernels import inline_rule, rule
+from simcraft_sim.errors import Fault
 from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.malmo.timing import wall_clock_ticks
-from simcraft_sim.minecraft.state import Player
+from simcraft_sim.minecraft.movement import HEIGHT
+from simcraft_sim.minecraft.state import Player, World, refuse, unless_plain
 
 RAMP_TICKS = 6
 
 
-@rule
-def continuous_command(player: Player, agent: Agent, verb: int, value: float) -> None:
+@inline_rule
+def continuous_command(world: World, player: Player, agent: Agent, verb: int, value: float) -> bool:
+    """Says whether the command was accepted."""
+    if verb == Verb.ATTACK or verb == Verb.USE:
+        if value == 1 and verb == Verb.USE:
+            world.fault = Fault.UNSIMULATED_COMMAND.value
+        elif value in (0, 1) and verb == Verb.ATTACK:
+            _press_attack(world, value == 1)
+        return value in (0, 1)
     clamped = min(max(value, -1.0), 1.0)
     if verb == Verb.MOVE and clamped != agent.target:
         agent.target, agent.ramp = clamped, 0
@@ -25,9 +34,16 @@ def continuous_command(player: Player, agent: Agent, verb: int, value: float) ->
     elif verb == Verb.CROUCH:
         player.sneaking = value == 1
     agent.steering = True
+    return True
 
 
-@rule
+@unless_plain(refuse)
+def _press_attack(world: World, down: bool) -> None:
+    world.hand.pressed = down
+    world.hand.clicked |= down
+
+
+@inline_rule
 def press_keys(player: Player, agent: Agent) -> None:
     if agent.ramp < RAMP_TICKS:
         agent.ramp += 1
@@ -38,7 +54,12 @@ def press_keys(player: Player, agent: Agent) -> None:
     if player.sneaking:
         agent.strafe *= 0.3  # Malmo scales the stored value, so a crouching strafe dies away
     agent.steering = bool(agent.ramp < RAMP_TICKS or player.left or agent.turn or agent.pitch)
-    player.resting = False
+    player.resting &= not (player.forward or player.left or player.jumping or player.sneaking or _is_crouched(player))
+
+
+@inline_rule
+def _is_crouched(player: Player) -> bool:
+    return player.was_pressing or player.y1 - player.y0 < HEIGHT - 0.01
 
 
 @rule

@@ -3,15 +3,17 @@
 import numpy as np
 
 from simcraft_sim.backend import Verb
-from simcraft_sim.blocks import AIR, CUBE, KIND
+from simcraft_sim.blocks import AIR, CUBE, KIND, MAGMA
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import items
+from simcraft_sim.malmo.building import put_block, take_block
 from simcraft_sim.malmo.continuous import press_keys
 from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.malmo.touching import check_touches
 from simcraft_sim.minecraft.boxes import box_of, floor, obstructed, position, set_box, shifted
 from simcraft_sim.minecraft.cells import STATE, cell_at, traits
 from simcraft_sim.minecraft.collision import move
+from simcraft_sim.minecraft.living import look_at_entities
 from simcraft_sim.minecraft.movement import move_player
 from simcraft_sim.minecraft.state import Player, Terrain, World
 
@@ -36,6 +38,14 @@ def discrete_command(
             player.pitch += 45 * sign
         _extra_tick(world, terrain, player, agent)
         return True
+
+    if verb == Verb.ATTACK:
+        take_block(world, terrain, player, handlers, agent)
+        return True
+    if verb >= Verb.USE:
+        put_block(world, terrain, player, handlers, verb == Verb.JUMPUSE)
+        if verb == Verb.USE:
+            return True
 
     dy = 1.0 if verb >= Verb.JUMPNORTH else 0.0
     dx, dz = _direction(player, verb, sign)
@@ -69,7 +79,7 @@ def discrete_command(
 @inline_rule
 def _stride(world: World, terrain: Terrain, player: Player, handlers: Handlers, dx: float, dz: float) -> bool:
     """Skip a resting player's physics when the move can only end at rest, at the same height, and touching nothing
-    that a handler watches: a bump into a full cube, or a step between like cells. Says whether it did."""
+    that a handler watches: a bump into a full cube, or a step between like cells or cubes. Says whether it did."""
     at_x, at_y, at_z = position(player)
     x, y, z = floor(at_x), floor(at_y), floor(at_z)
     to_x, to_z, raised = x + int(dx), z + int(dz), at_y > y
@@ -83,13 +93,15 @@ def _stride(world: World, terrain: Terrain, player: Player, handlers: Handlers, 
         noticed |= watched[np.uint8(cell)]
     centred = (at_x - x == 0.5) & (at_z - z == 0.5) & (at_y - y < 0.125)
     clear = (own_head & KIND == AIR) & (raised | (own_feet & KIND == AIR)) & (player.hazards == 0)
-    alike = (floor_ahead & STATE == own & STATE) & (feet & STATE == own_feet & STATE) & (head & KIND == AIR)
+    firm = (traits(own) & traits(floor_ahead) & CUBE != 0) & (floor_ahead & KIND != MAGMA)
+    alike = (firm | (floor_ahead & STATE == own & STATE)) & (feet & STATE == own_feet & STATE) & (head & KIND == AIR)
     bumps, walks = traits(feet) & CUBE != 0, clear & alike
     if not (centred & (noticed == 0) & (bumps | walks) & (not player.sneaking)):
         return False
     set_box(player, shifted(box_of(player), dx * walks, 0.0, dz * walks))
     player.sent_x, player.sent_z, player.sent_tick = at_x + dx * walks, at_z + dz * walks, world.tick
     player.distance_travelled += 100 if walks else 40  # a bump goes up to the wall and back
+    look_at_entities(world)
     return True
 
 
@@ -101,7 +113,7 @@ def _heading(player: Player) -> int:
 
 @inline_rule
 def _direction(player: Player, verb: int, sign: int) -> tuple[float, float]:
-    heading, length = _HEADING_OF[np.uintp(verb)] + 0, 0.0 if verb == Verb.JUMP else 1.0
+    heading, length = _HEADING_OF[np.uintp(verb)] + 0, 0.0 if verb >= Verb.JUMP else 1.0
     if heading < 0:
         heading, length = (_heading(player) + (heading == _RIGHT)) & 3, float(sign)
     return length * _STEPS[np.uintp(heading), 0], length * _STEPS[np.uintp(heading), 1]

@@ -1,15 +1,20 @@
-"""DrawingDecorator, and where the agent starts."""
+"""DrawingDecorator, and how the agent starts."""
 
 from simcraft_sim.blocks import AIR
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import items
+from simcraft_sim.errors import Fault
+from simcraft_sim.malmo.chat import obey
+from simcraft_sim.malmo.state import Handlers
 from simcraft_sim.minecraft.boxes import Box, Y, clip
-from simcraft_sim.minecraft.cells import kind_at, place_of
-from simcraft_sim.minecraft.items import add_item, remove_items
+from simcraft_sim.minecraft.cells import coordinates, kind_at, place_of
+from simcraft_sim.minecraft.drops import add_item, take_stock
+from simcraft_sim.minecraft.entities import remove_within
+from simcraft_sim.minecraft.inventory import equip
 from simcraft_sim.minecraft.placing import set_block, stamp_row
-from simcraft_sim.minecraft.state import Terrain, World
+from simcraft_sim.minecraft.state import Player, Terrain, World, refuse, unless_plain
 from simcraft_sim.mission.flat import HEIGHT
-from simcraft_sim.mission.level import ITEM, PATTERN, Level
+from simcraft_sim.mission.level import CONTAINER, ENTITY, ITEM, PATTERN, Draw, Level
 
 
 @inline_rule
@@ -17,11 +22,12 @@ def draw_level(world: World, terrain: Terrain, level: Level) -> None:
     draws, pattern, used = items(level.draws), items(level.pattern), 0
     for index in range(level.count):
         draw = draws[index]
-        if draw.shape == ITEM:
-            add_item(world, place_of(draw.x0 + 0, draw.y0 + 0, draw.z0 + 0), draw.state + 0)
+        if draw.shape == ITEM or draw.shape == ENTITY:
+            _draw_entity(world, level, draw)
             continue
-        if world.item_count:
-            remove_items(world, draw)
+        remove_within(
+            world, Box(draw.x0 + 0.0, draw.y0 + 0.0, draw.z0 + 0.0, draw.x1 + 1.0, draw.y1 + 1.0, draw.z1 + 1.0)
+        )
         x0, width = draw.x0 + 0, draw.x1 - draw.x0 + 1
         for y in range(draw.y0, draw.y1 + 1):
             for z in range(draw.z0, draw.z1 + 1):
@@ -31,6 +37,32 @@ def draw_level(world: World, terrain: Terrain, level: Level) -> None:
                 else:
                     for x in range(x0, x0 + width):
                         set_block(world, terrain, x, y, z, draw.state + 0)
+        if draw.shape != PATTERN:
+            _restock(world, draw)
+
+
+@unless_plain(refuse)
+def _draw_entity(world: World, level: Level, draw: Draw) -> None:
+    if draw.shape == ITEM:
+        add_item(world, (draw.x0 + 0.5, draw.y0 + 0.5, draw.z0 + 0.5), draw.state + 0, 1)
+    else:
+        obey(world, world.player, items(level.orders)[draw.state])
+
+
+@unless_plain()
+def _restock(world: World, draw: Draw) -> None:
+    """Forget the arrows of the dispensers that were drawn over, and fill one that was drawn."""
+    stocks = items(world.stocks)
+    for index in range(world.stock_count - 1, -1, -1):
+        x, y, z = coordinates(stocks[index].place)
+        if draw.x0 <= x <= draw.x1 and draw.y0 <= y <= draw.y1 and draw.z0 <= z <= draw.z1:
+            take_stock(world, x, y, z)
+    if draw.shape == CONTAINER and world.stock_count == len(stocks):
+        world.fault = Fault.STOCKS_FULL.value
+    elif draw.shape == CONTAINER:
+        stock = stocks[world.stock_count]
+        stock.place, stock.arrows = place_of(draw.x0 + 0, draw.y0 + 0, draw.z0 + 0), draw.arrows
+        world.stock_count += 1
 
 
 @inline_rule
@@ -42,3 +74,18 @@ def start_of(world: World, terrain: Terrain, level: Level) -> tuple[float, float
         top -= 1
     # The top block need not fill its cell.
     return 0.5, top + clip(world, terrain, Box(0.2, top + 0.0, 0.2, 0.8, top + 1.0, 0.8), Y, -1.0), 0.5
+
+
+@inline_rule
+def set_up(world: World, player: Player, handlers: Handlers, level: Level) -> None:
+    _equip(world, player, handlers)
+    orders = items(level.orders)
+    for index in range(level.order_count):
+        if orders[index].spoken:
+            obey(world, player, orders[index])
+
+
+@unless_plain()
+def _equip(world: World, player: Player, handlers: Handlers) -> None:
+    if handlers.replaces_inventory or not world.reused:
+        equip(world, player, items(handlers.inventory))

@@ -7,18 +7,20 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from simcraft_sim.backend import QUIT, QUOTA, REACHED, TIME_UP, TOUCHED, Senses, Verb
-from simcraft_sim.blocks import Block, block_named
+from simcraft_sim.blocks import BY_NAME, Block, block_named
 from simcraft_sim.compiled.records import Table
+from simcraft_sim.entity_kinds import ENTITY_NAMED, GHAST
 from simcraft_sim.errors import MissionError
+from simcraft_sim.item_kinds import HAS_VARIANTS, HOTBAR_SLOTS, ITEM_KIND, SLOTS, STACK_SIZE, item_of
 from simcraft_sim.malmo import state
-from simcraft_sim.minecraft.state import FOREVER
+from simcraft_sim.minecraft.state import COLLECTED, FOREVER, STRUCK
 from simcraft_sim.mission import elements as xml
-from simcraft_sim.mission.level import BORDER
+from simcraft_sim.mission.orders import BORDER
 from simcraft_sim.profile import LIMITS, TIMINGS, Profile, ends_of
 
 MS_A_TICK = 50
 TICKS_A_DAY = 24_000
-MAX_DESCRIPTIONS = 64
+MAX_DESCRIPTIONS = MAX_RANGES = 64
 MAX_GRID_CELLS = 1 << 20
 
 _COMPASS = [f"{gait}{way}" for gait in ("move", "jump") for way in ("north", "south", "west", "east")]
@@ -41,12 +43,21 @@ class HandlerTable:
     """`table` is one `Handlers` record, and `descriptions` are the words behind its bits, each with its ending."""
 
     def __init__(
-        self, mission: xml.Mission, profile: Profile = TIMINGS["malmo"], step_ticks: tuple[int, int] = (1, 1)
+        self,
+        mission: xml.Mission,
+        profile: Profile = TIMINGS["malmo"],
+        step_ticks: tuple[int, int] = (1, 1),
+        head_start: int = 0,
     ) -> None:
         self.descriptions: dict[str, int] = {}
         self._mission = mission
         self._end_rewards: tuple[xml.Reward, ...] = ()
+        self._observed = {"sight": 0, "inventory": 0}
         self._fields: dict[str, Any] = {
+            "head_start": head_start,
+            "may_dig": mission.mode == "Survival",
+            "replaces_inventory": mission.inventory is not None,
+            "inventory": _stacks(mission.inventory or xml.Inventory()),
             "pace": step_ticks,
             "late_stats": profile.late_stats,
             "ranges": tuple(ends_of(getattr(profile, name)) for name in LIMITS),
@@ -54,7 +65,7 @@ class HandlerTable:
             "time_passes": mission.time_passes,
             "time_limit": FOREVER,
             "discrete_verbs": 0,
-            **{name: [] for name in ("commands", "touches", "markers", "quotas", "grids")},
+            **{name: [] for name in ("commands", "touches", "markers", "quotas", "grids", "vicinities", "prices")},
         }
         if not 0 <= self._fields["start_time"] < TICKS_A_DAY:
             raise MissionError(f"<StartTime> must be from 0 to {TICKS_A_DAY - 1}, not {mission.start_time}")
@@ -63,6 +74,7 @@ class HandlerTable:
                 raise MissionError(f"<{name}> appears twice, which Malmo refuses; merge them")
         for handler in (*mission.handlers, *mission.server_quits):
             self._add(handler)
+        self._fields["time_limit"] = min(self._fields["time_limit"] + head_start, FOREVER)
         kinds = {kind for *_, kind, _ in self._fields["touches"]}
         self.table = Table.of(
             state.Handlers,
@@ -71,8 +83,19 @@ class HandlerTable:
             **self._fields,
         )
 
-    def blank_senses(self, count: int) -> Table:
-        return Table(Senses, count, grid=sum(math.prod(grid[3:6]) for grid in self._fields["grids"]))
+    @property
+    def needs_entities(self) -> bool:
+        """Whether a plain world would lack something that the mission gives or observes."""
+        return bool(
+            self._fields["vicinities"] or any(self._observed.values()) or self.table["inventory"]["count"].any()
+        )
+
+    def blank_senses(self, count: int, entities: int = 0) -> Table:
+        """With room for this many entities, and the player, in each range."""
+        grid = sum(math.prod(grid[3:6]) for grid in self._fields["grids"])
+        return Table(
+            Senses, count, grid=grid, entities=len(self._fields["vicinities"]) * (entities + 1), **self._observed
+        )
 
     def _add(self, handler: object) -> None:
         fields = self._fields
@@ -83,6 +106,22 @@ class HandlerTable:
                 fields["full_stats"] = True
             case xml.ObservationFromGrid(grids):
                 fields["grids"] += map(_grid, grids)
+            case xml.ObservationFromNearbyEntities(ranges):
+                if len(ranges) > MAX_RANGES:
+                    raise MissionError(f"the mission has over {MAX_RANGES} ranges of nearby entities; merge some")
+                fields["vicinities"] += [(each.xrange, each.yrange, each.zrange) for each in ranges]
+            case xml.ObservationFromRay():
+                self._observed["sight"] = 1
+            case xml.ObservationFromFullInventory():
+                self._observed["inventory"] = SLOTS
+            case xml.ObservationFromHotBar():
+                self._observed["inventory"] = self._observed["inventory"] or HOTBAR_SLOTS
+            case xml.RewardForCollectingItem(specs):
+                fields["prices"] += [_item_price(spec, name) for spec in specs for name in set(spec.type.split())]
+            case xml.RewardForDamagingEntity(mobs):
+                # A mob that is not simulated is never there to be hit.
+                named = [(mob.reward, ENTITY_NAMED.get(name)) for mob in mobs for name in mob.type.split()]
+                fields["prices"] += [(reward, kind, 1, STRUCK) for reward, kind in named if kind == GHAST]
             case xml.RewardForSendingCommand(reward):
                 fields["command_reward"] = reward
             case xml.RewardForMissionEnd(rewards, reward_for_death):
@@ -165,9 +204,25 @@ def _matching_metas(block: Block, spec: xml.BlockSpec) -> int:
     for attribute, words in (("colour", spec.colour.split()), ("variant", spec.variant.split())):
         if words and block.attribute == attribute:
             metas &= sum(1 << meta for meta, word in block.metas if word in words)
-        elif words and isinstance(spec, xml.BlockReward):
+        elif words and not isinstance(spec, xml.BlockQuit):
             metas = 0
     return metas
+
+
+def _item_price(spec: xml.ItemReward, name: str) -> tuple[float, int, int, int]:
+    kind = item_of(name)
+    block = BY_NAME[name] if name in BY_NAME and HAS_VARIANTS[kind] else Block(name, kind)
+    return spec.reward, kind, _matching_metas(block, spec), COLLECTED
+
+
+def _stacks(inventory: xml.Inventory) -> list[tuple[int, int]]:
+    stacks = [(0, 0)] * SLOTS
+    for thing in inventory.things:
+        item = item_of(thing.type, thing.variant, thing.colour)
+        if not (0 <= thing.slot < SLOTS and 0 <= thing.quantity <= STACK_SIZE.max()):
+            raise MissionError(f"{thing} must have a slot from 0 to {SLOTS - 1}, and a quantity from 0 to 64")
+        stacks[thing.slot] = (item, thing.quantity) if item & ITEM_KIND and thing.quantity else (0, 0)
+    return stacks
 
 
 def grid_cells(grid: xml.Grid) -> int:

@@ -3,6 +3,7 @@
 from simcraft_sim.backend import Senses
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
+from simcraft_sim.malmo.sighting import report_inventory
 from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.minecraft.boxes import floor, position
 from simcraft_sim.minecraft.cells import place_of, read_box
@@ -18,9 +19,11 @@ def report(world: World, terrain: Terrain, player: Player, handlers: Handlers, a
         senses.pitch = player.pitch
         senses.life, senses.food, senses.air = player.health, player.food, player.air
         senses.distance_travelled, senses.damage_taken = player.distance_travelled, player.damage_taken
-        senses.time_alive = world.tick if player.health > 0 else 0
+        senses.damage_dealt, senses.mobs_killed = player.damage_dealt, player.mobs_killed
+        senses.total_time = max(world.tick - handlers.head_start, 0)
+        senses.time_alive = senses.total_time if player.health > 0 else 0
         senses.world_time = handlers.start_time + world.tick * handlers.time_passes
-        senses.total_time = world.tick
+    report_inventory(world, agent, senses, True)
     _read_grids(world, terrain, handlers, agent, senses, floor(x), floor(y), floor(z))
 
 

@@ -1,6 +1,8 @@
 """What Malmo's handlers act on: their settings, which the batch shares, and what they remember of each agent."""
 
 from simcraft_sim.compiled.records import F32, F64, I32, I64, U8, U16, U64, Bool, Record, Span
+from simcraft_sim.minecraft.state import Stack
+from simcraft_sim.mission.orders import Order
 
 DISCRETE, CONTINUOUS, QUITTING, CHATTING = range(4)
 ONCE_ONLY, ONCE_PER_BLOCK, ONCE_PER_TIME_SPAN, CONSTANT, ENDS = range(5)
@@ -50,6 +52,21 @@ class Marker(Record):
     behaviour: U8
 
 
+class Price(Record):
+    """What one sort of deed pays, for one kind of item or entity."""
+
+    reward: F32
+    kind: U16
+    metas: U16
+    what: U8
+
+
+class Vicinity(Record):
+    x: F64
+    y: F64
+    z: F64
+
+
 class Range(Record):
     low: F64
     high: F64
@@ -88,12 +105,16 @@ class Handlers(Record, read_only=True):
 
     pace: Pace
     late_stats: Bool
+    head_start: I32
+    """The ticks that the world runs, after a level's set-up, before the first observation."""
     start_time: I32
     time_passes: Bool
     time_limit: I32
     time_description: U64
     quit_description: U64
     full_stats: Bool
+    may_dig: Bool
+    replaces_inventory: Bool
     auto_fall: Bool
     auto_jump: Bool
     degrees_a_tick: F32
@@ -109,6 +130,9 @@ class Handlers(Record, read_only=True):
     quotas: Span[Quota]
     end_rewards: Span[F32]
     grids: Span[Grid]
+    vicinities: Span[Vicinity]
+    prices: Span[Price]
+    inventory: Span[Stack]
     ranges: Ranges
 
 
@@ -143,6 +167,7 @@ class Agent(Record):
     seen_place: I64
     seen_changes: I32
     """Where the grids were last read from, and the world's count of changes then."""
+    seen_inventory: I32
 
     accepted: U64
     """A bit for each of the last commands to run, the latest lowest: whether a handler took it."""
@@ -153,3 +178,6 @@ class Agent(Record):
     next_payment: Span[I32]
     """For each `Block` entry and then each marker, the first tick on which it may pay again."""
     commands_used: Span[I32]
+    orders_sent: I32
+    orders: Span[Order]
+    """A ring that holds those of the waiting slash commands."""

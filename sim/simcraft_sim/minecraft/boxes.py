@@ -3,13 +3,14 @@
 import math
 from typing import NamedTuple
 
-from simcraft_sim.blocks import CARPET, COLLIDES, CUBE, KIND, LADDER, META_SHIFT, SOUL_SAND
+from simcraft_sim.blocks import CARPET, COLLIDES, CUBE, KIND, LADDER, META_SHIFT, PLATE, SOUL_SAND, UPPER_HALF
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.minecraft.cells import STATE, cell_at, traits
-from simcraft_sim.minecraft.placing import UPPER_HALF
 from simcraft_sim.minecraft.state import Player, Terrain, World
 
 X, Y, Z = range(3)
+
+Point = tuple[float, float, float]
 
 
 class Box(NamedTuple):
@@ -32,8 +33,19 @@ def set_box(player: Player, box: Box) -> None:
 
 
 @inline_rule
-def position(player: Player) -> tuple[float, float, float]:
+def position(player: Player) -> Point:
     return (player.x0 + player.x1) / 2, player.y0, (player.z0 + player.z1) / 2
+
+
+@inline_rule
+def eyes(player: Player) -> Point:
+    x, y, z = position(player)
+    return x, y + (1.54 if player.sneaking else 1.62), z
+
+
+@inline_rule
+def length(x: float, y: float, z: float) -> float:
+    return math.sqrt(x * x + y * y + z * z)
 
 
 @inline_rule
@@ -66,17 +78,19 @@ def swept(box: Box, dx: float, dy: float, dz: float) -> Box:
 
 
 @inline_rule
-def _overlap(a: Box, b: Box) -> bool:
+def overlap(a: Box, b: Box) -> bool:
     return (a.x0 < b.x1) & (b.x0 < a.x1) & (a.y0 < b.y1) & (b.y0 < a.y1) & (a.z0 < b.z1) & (b.z0 < a.z1)
 
 
 @inline_rule
-def _shape(cell: int) -> Box:
-    """What a block that collides fills of its cell."""
+def shape_of(cell: int) -> Box:
+    """What a block that collides, or has an outline, fills of its cell."""
     if traits(cell) & CUBE:
         return Box(0.0, 0.0, 0.0, 1.0, 1.0, 1.0)
     if cell & KIND == CARPET:
         return Box(0.0, 0.0, 0.0, 1.0, 1 / 16, 1.0)
+    if traits(cell) & PLATE:
+        return Box(1 / 16, 0.0, 1 / 16, 15 / 16, 1 / 16, 15 / 16)
     if cell & KIND == SOUL_SAND:
         return Box(0.0, 0.0, 0.0, 1.0, 14 / 16, 1.0)
     if cell & KIND == LADDER:
@@ -103,7 +117,7 @@ def obstructed(world: World, terrain: Terrain, box: Box) -> bool:
         for x in range(floor(box.x0), ceil(box.x1)):
             for y in range(floor(box.y0), ceil(box.y1)):
                 cell = cell_at(world, terrain, x, y, z)
-                if traits(cell) & COLLIDES and _overlap(box, shifted(_shape(cell), x, y, z)):
+                if traits(cell) & COLLIDES and overlap(box, shifted(shape_of(cell), x, y, z)):
                     return True
     return False
 
@@ -139,8 +153,8 @@ def _clip_ahead(world: World, terrain: Terrain, ahead: Box, axis: int, face: flo
             for y in range(floor(ahead.y0), ceil(ahead.y1)):
                 cell = cell_at(world, terrain, x, y, z)
                 if traits(cell) & COLLIDES:
-                    block = shifted(_shape(cell), x, y, z)
+                    block = shifted(shape_of(cell), x, y, z)
                     gap = block[axis] - face if distance > 0 else face - block[axis + 3]
-                    if gap >= 0 and _overlap(ahead, block):
+                    if gap >= 0 and overlap(ahead, block):
                         allowed = min(allowed, gap)
     return math.copysign(allowed, distance)

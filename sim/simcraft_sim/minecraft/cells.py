@@ -16,7 +16,9 @@ from simcraft_sim.minecraft.state import Terrain, World
 from simcraft_sim.mission.flat import HEIGHT
 
 STATE = 0xFFF
-PENDING = 0x1000  # a fire update is scheduled here, whatever the cell now holds
+# Which updates are scheduled here, whatever the cell now holds.
+FIRE_DUE, WATER_DUE, LAVA_DUE, DEVICE_DUE = (0x1000 << bit for bit in range(4))
+PENDING = 0xF000
 CHUNK_SHIFT = 3
 CHUNK_SIDE = 1 << CHUNK_SHIFT
 CHUNK_CELLS = CHUNK_SIDE**3
@@ -181,6 +183,8 @@ def _chunk_start(keys: Array[int], starts: Array[int], key: int) -> int:
 def _cell_outside(world: World, terrain: Terrain, x: int, y: int, z: int) -> int:
     if not 0 <= y < HEIGHT:
         return AIR
+    if world.chunk_count == 0 and len(items(terrain.chunks)) == 0:
+        return items(terrain.layers)[np.uintp(y)]
     key, index = _chunk_of(x, y, z)
     start = _chunk_start(items(world.chunk_keys), items(world.chunk_starts), key)
     if start >= 0:

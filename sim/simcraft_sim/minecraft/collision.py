@@ -22,7 +22,7 @@ from simcraft_sim.minecraft.boxes import (
     swept,
 )
 from simcraft_sim.minecraft.cells import cell_at
-from simcraft_sim.minecraft.health import hurt
+from simcraft_sim.minecraft.health import PIERCING, hurt
 from simcraft_sim.minecraft.state import Player, Terrain, World
 
 STEP_HEIGHT = float(np.float32(0.6))
@@ -104,7 +104,7 @@ def _shortened(distance: float) -> float:
 def _land(player: Player, drop: float) -> None:
     player.distance_travelled += floor(drop * 100 + 0.5)
     # The game keeps the drop in 32 bits, which hides the last digits' error before rounding up.
-    hurt(player, float(ceil(float(np.float32(drop)) - SAFE_DROP)), False)
+    hurt(player, float(ceil(float(np.float32(drop)) - SAFE_DROP)), PIERCING)
 
 
 @rule

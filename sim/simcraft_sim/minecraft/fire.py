@@ -9,6 +9,7 @@ from simcraft_sim.compiled.chance import below, bits, bits_at, reserve, scaled
 from simcraft_sim.compiled.instructions import lowest_bit
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.minecraft.cells import (
+    FIRE_DUE,
     PENDING,
     STATE,
     Six,
@@ -23,7 +24,7 @@ from simcraft_sim.minecraft.cells import (
 )
 from simcraft_sim.minecraft.placing import carries_fire, schedule_fire, set_block
 from simcraft_sim.minecraft.state import Terrain, World
-from simcraft_sim.minecraft.updates import schedule, take_next
+from simcraft_sim.minecraft.updates import schedule
 
 OLDEST = 15
 DIFFICULTY = 2  # Normal, as Malmo ships
@@ -32,17 +33,16 @@ _REACH = np.array(list(itertools.product(range(-1, 5), range(-1, 2), range(-1, 2
 
 
 @inline_rule
-def update_next_fire(world: World, terrain: Terrain) -> None:
-    """Run the first update that is due."""
-    place, still_due = take_next(world)
+def update_fire(world: World, terrain: Terrain, place: int, still_due: int) -> None:
+    """`still_due` is the tick of the scheduled update, if this is a random one."""
     x, y, z = coordinates(place)
     cell = cell_at(world, terrain, x, y, z)
     if still_due:
-        schedule(world, place, world.tick + 1, still_due, bits(world.chance))
+        schedule(world, place, FIRE_DUE, world.tick + 1, still_due, bits(world.chance))
     elif cell & KIND == FIRE:
         schedule_fire(world, place)
     else:
-        write_cell(world, terrain, x, y, z, cell & STATE)
+        write_cell(world, terrain, x, y, z, cell & ~FIRE_DUE)
     if cell & KIND != FIRE:
         return
 
@@ -50,7 +50,8 @@ def update_next_fire(world: World, terrain: Terrain) -> None:
     key, age = reserve(world.chance, 9), (cell & STATE) >> META_SHIFT
     fate = bits_at(key, 0)
     around = neighbours(world, terrain, x, y, z)
-    write_cell(world, terrain, x, y, z, FIRE | min(age + (scaled(fate, 3) >> 1), OLDEST) << META_SHIFT | PENDING)
+    older = min(age + (scaled(fate, 3) >> 1), OLDEST)
+    write_cell(world, terrain, x, y, z, FIRE | older << META_SHIFT | cell & PENDING)
 
     under, starved = around[DOWN], traits_of(around) & FUEL == 0
     mortal = under & KIND != NETHERRACK

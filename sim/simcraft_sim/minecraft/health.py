@@ -4,7 +4,7 @@ import numpy as np
 
 from simcraft_sim.blocks import BURNS, IS_LAVA, IS_WATER, MAGMA, OPAQUE
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
-from simcraft_sim.minecraft.boxes import Box, box_of, floor, grown, position, traits_within
+from simcraft_sim.minecraft.boxes import Box, box_of, eyes, floor, grown, position, traits_within
 from simcraft_sim.minecraft.cells import cell_at, kind_at, traits
 from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World
 
@@ -16,26 +16,35 @@ VOID = -64
 # Hazards: what the player's surroundings do on every tick.
 FLAMES, LAVA, WET, SUBMERGED, BURIED, HOT_FLOOR, FALLEN = (1 << bit for bit in range(7))
 
+# What lessens a hit: armour and Resistance, Resistance alone, or nothing.
+BLOW, PIERCING, ABSOLUTE = range(3)
+
 
 @inline_rule
 def revive(world: World, terrain: Terrain, player: Player) -> None:
     player.health = player.saturation = player.food = FULL
     player.air, player.fire = FULL_AIR, FIRE_AT_REST
-    player.exhaustion = player.hit = 0.0
+    player.exhaustion = player.hit = player.push_x = player.push_z = 0.0
     player.quiet = player.food_timer = player.death_ticks = 0
     player.hazards = _hazards(world, terrain, player)
-    player.distance_travelled = player.damage_taken = 0
+    player.distance_travelled = player.damage_taken = player.damage_dealt = player.mobs_killed = 0
 
 
 @rule
-def hurt(player: Player, damage: float, tiring: bool) -> None:
+def hurt(player: Player, damage: float, sort: int) -> None:
     """Malmo leaves the player one tick of immunity, so only the largest hit of a tick counts."""
     excess = damage - player.hit
-    if excess > 0 and player.health > 0:
-        player.hit = damage
+    if excess <= 0 or player.health <= 0:
+        return
+    player.hit = damage
+    if sort == BLOW and player.armour:
+        excess *= 1 - min(max(player.armour - excess / (2 + player.toughness / 4), player.armour / 5), 20.0) / 25
+    if sort != ABSOLUTE and player.resistance:
+        excess *= max(5 - player.resistance, 0) / 5
+    if excess > 0:
         player.health = max(player.health - excess, 0.0)
         player.damage_taken += floor(excess * 10 + 0.5)
-        player.exhaustion += 0.1 * tiring
+        player.exhaustion += 0.1 * (sort == BLOW)
 
 
 @rare_rule
@@ -59,8 +68,7 @@ def _hazards(world: World, terrain: Terrain, player: Player) -> int:
 
 @rare_rule
 def _immersion(world: World, terrain: Terrain, player: Player) -> int:
-    x, y, z = position(player)
-    eye = y + (1.54 if player.sneaking else 1.62)
+    x, eye, z = eyes(player)
     liquid = liquid_around(world, terrain, box_of(player))
     head = traits_within(world, terrain, grown(Box(x, eye, z, x, eye, z), 0.24, 0.05))
     submerged = traits(cell_at(world, terrain, floor(x), floor(eye), floor(z))) & IS_WATER
@@ -108,14 +116,14 @@ def _suffer(player: Player, before: int, moved: bool, skipped: int) -> None:
         player.fire -= skipped
     _burn(player, before & LAVA, moved)
     if player.hazards & HOT_FLOOR:
-        hurt(player, 1.0, True)
+        hurt(player, 1.0, BLOW)
     if before & BURIED:  # like lava, this and the void are felt before the tick's move
-        hurt(player, 1.0, False)
+        hurt(player, 1.0, PIERCING)
     if before & FALLEN:
-        hurt(player, 4.0, False)
+        hurt(player, 4.0, ABSOLUTE)
     if player.hit:
         # The server sends its own velocity after a hit, and that knows no key presses.
-        player.vx = player.vz = 0.0
+        player.vx, player.vz, player.push_x, player.push_z = player.push_x, player.push_z, 0.0, 0.0
         exact = player.vy + player.lost_vy
         player.vy = int(exact * 8000) / 8000  # the packet holds whole 8000ths
         player.lost_vy = exact - player.vy
@@ -131,13 +139,13 @@ def _burn(player: Player, was_in_lava: int, moved: bool) -> None:
         player.fire = min(player.fire, 0)
     if player.fire > 0:
         if player.fire % 20 == 0:
-            hurt(player, 1.0, False)
+            hurt(player, 1.0, PIERCING)
         player.fire -= 1
     if was_in_lava:
-        hurt(player, 4.0, True)
+        hurt(player, 4.0, BLOW)
         player.fire = max(player.fire, 300)
     if player.hazards & FLAMES:
-        hurt(player, float(np.float64(player.fire_damage)), True)
+        hurt(player, float(np.float64(player.fire_damage)), BLOW)
     if player.hazards & FLAMES and not player.hazards & WET:
         for _ in range(1 + moved):  # the server moves the player itself, and again for a reported move
             player.fire = 160 if player.fire == -1 else player.fire + 1
@@ -150,7 +158,7 @@ def _breathe(player: Player) -> None:
     player.air = player.air - 1 if player.hazards & SUBMERGED else FULL_AIR
     if player.air == -20:
         player.air = 0
-        hurt(player, 2.0, False)
+        hurt(player, 2.0, PIERCING)
 
 
 @inline_rule
@@ -172,4 +180,4 @@ def _hunger(player: Player) -> None:
         player.health = min(player.health + float(np.float32(spent / 6)), FULL)
         player.exhaustion += spent
     elif player.health > 1:
-        hurt(player, 1.0, False)
+        hurt(player, 1.0, ABSOLUTE)

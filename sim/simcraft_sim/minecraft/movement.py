@@ -6,12 +6,14 @@ import numpy as np
 
 from simcraft_sim.blocks import CLIMBABLE, IS_LAVA, IS_WATER, OPAQUE, SLIPPERY
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
+from simcraft_sim.minecraft.angles import sine_and_cosine
 from simcraft_sim.minecraft.boxes import (
     Box,
     Y,
     box_of,
     clip,
     floor,
+    grown,
     obstructed,
     position,
     set_box,
@@ -20,6 +22,7 @@ from simcraft_sim.minecraft.boxes import (
 )
 from simcraft_sim.minecraft.cells import cell_at, traits
 from simcraft_sim.minecraft.collision import move
+from simcraft_sim.minecraft.currents import current_in
 from simcraft_sim.minecraft.health import liquid_around
 from simcraft_sim.minecraft.state import Player, Terrain, World
 
@@ -60,6 +63,9 @@ def move_player(world: World, terrain: Terrain, player: Player) -> None:
     if around:
         liquid = liquid_around(world, terrain, start)
         _push_out_of_blocks(world, terrain, player)
+        if liquid & IS_WATER:
+            dx, dy, dz = current_in(world, terrain, grown(start, -0.001, -0.401))
+            player.vx, player.vy, player.vz = player.vx + dx, player.vy + dy, player.vz + dz
 
     player.vx = player.vx if abs(player.vx) >= 0.003 else 0.0
     player.vy = player.vy if abs(player.vy) >= 0.003 else 0.0
@@ -103,14 +109,6 @@ def _sprint(player: Player, forward: float) -> None:
 
 
 @rule
-def _sine_and_cosine(yaw: float) -> tuple[float, float]:
-    """The values in the game's table of 65,536 sines."""
-    turns = f32(yaw) * f32(0.017453292) * f32(10430.378)
-    sine, cosine = int(turns) & 0xFFFF, int(turns + f32(16384)) & 0xFFFF
-    return float(f32(math.sin(sine * math.tau / 65536))), float(f32(math.sin(cosine * math.tau / 65536)))
-
-
-@rule
 def _jump(player: Player, liquid: int) -> None:
     if liquid:
         player.vy += float(f32(0.04))
@@ -118,7 +116,7 @@ def _jump(player: Player, liquid: int) -> None:
         player.vy, player.jump_delay = JUMP_SPEED, 10
         player.exhaustion += 0.2 if player.sprinting else 0.05
         if player.sprinting:
-            sine, cosine = _sine_and_cosine(player.yaw)
+            sine, cosine = sine_and_cosine(player.yaw)
             player.vx -= float(f32(sine) * f32(0.2))
             player.vz += float(f32(cosine) * f32(0.2))
 
@@ -130,7 +128,7 @@ def _accelerate(player: Player, forward: float, left: float, acceleration: float
     if squared >= f32(1e-4):
         scale = f32(acceleration) / max(f32(math.sqrt(squared)), f32(1))
         ahead, aside = ahead * scale, aside * scale
-        sine, cosine = _sine_and_cosine(player.yaw)
+        sine, cosine = sine_and_cosine(player.yaw)
         player.vx += float(aside * f32(cosine) - ahead * f32(sine))
         player.vz += float(ahead * f32(cosine) + aside * f32(sine))
 

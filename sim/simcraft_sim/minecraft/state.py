@@ -1,7 +1,12 @@
 """What Minecraft's rules act on: each world's own state, and the terrain that the batch shares."""
 
+from collections.abc import Callable
+from typing import Any
+
 from simcraft_sim.compiled.chance import Stream
+from simcraft_sim.compiled.kernels import F, optional_rule
 from simcraft_sim.compiled.records import F32, F64, I16, I32, I64, U8, U16, U64, Bool, Record, Span
+from simcraft_sim.errors import Fault
 
 FOREVER = 1 << 29
 """More ticks than any mission lasts."""
@@ -60,7 +65,14 @@ class Player(Record):
     exhaustion: F32
     hit: F32
     """The largest hit of this tick."""
+    push_x: F32
+    push_z: F32
+    """The sideways speed that this tick's hits have given the server's player."""
     fire_damage: F32
+    armour: U8
+    toughness: U8
+    resistance: U8
+    """The effect's level: each takes a fifth off."""
     food: I16
     food_timer: I16
     air: I16
@@ -72,28 +84,122 @@ class Player(Record):
     """How many of the coming ticks would only count time, if the player and nearby blocks stay as they are."""
     distance_travelled: I32
     damage_taken: I32
+    damage_dealt: I32
+    mobs_killed: I32
 
 
 class Update(Record):
     place: I64
     rank: I32
-    wait: I32
+    wait: I16
+    flag: U16
+    """The bit that marks its cell, which says what is to be updated."""
 
 
-class Item(Record):
+class Stack(Record):
+    item: U16
+    count: U16
+
+
+class Entity(Record):
+    x: F64
+    y: F64
+    z: F64
+    vx: F64
+    vy: F64
+    vz: F64
+    old_x: F64
+    old_y: F64
+    old_z: F64
+    """Where it was a tick ago, which is where a lagging client has it."""
+    aim_x: F64
+    aim_y: F64
+    aim_z: F64
+    """A fireball's acceleration, or a ghast's waypoint."""
+    chance: Stream
+    yaw: F32
+    pitch: F32
+    head_yaw: F32
+    health: F32
+    hit: F32
+    """The largest hit since `hit_at`."""
+    hit_at: I32
+    born: I32
+    id: I32
+    owner: I32
+    """Who shot it, or what it rides."""
+    stack: Stack
+    timer: I16
+    """A ghast's charge, or after death the ticks since; a fireball's ticks in flight."""
+    course: U8
+    """Ticks until a ghast next steers."""
+    kind: U8
+    on_ground: Bool
+    asleep: Bool
+    """Whether another tick would change nothing, until a block near it does."""
+    gone: Bool
+    floats: Bool
+    lootless: Bool
+    has_target: Bool
+    has_waypoint: Bool
+
+
+class Hand(Record):
+    digging: I64
+    """The place of the block that is being dug, or 0."""
+    progress: F32
+    swung_at: I32
+    slot: U8
+    pressed: Bool
+    clicked: Bool
+    dig_delay: U8
+    miss_delay: U8
+
+
+class Stock(Record):
+    """The arrows in a dispenser."""
+
     place: I64
-    kind: U16
+    arrows: I32
+
+
+class Deed(Record):
+    """Something that the player did in this tick, which Malmo may pay for."""
+
+    amount: F32
+    subject: U16
+    what: U8
+
+
+COLLECTED, STRUCK = range(2)
+
+
+class Region(Record):
+    """Corners are inclusive."""
+
+    x0: I32
+    y0: I32
+    z0: I32
+    x1: I32
+    y1: I32
+    z1: I32
 
 
 class Heights(Record):
-    """Bounds that let fire skip the layers where it cannot spread. They may be too wide, but never too narrow."""
+    """Bounds that let rules skip the layers that hold nothing for them. They may be too wide, but never too narrow."""
 
+    surface: F32
+    """Above this there is only air."""
+    traits: U16
+    """Those of all the blocks."""
     lowest_air: I16
     lowest_fuel: I16
     highest_fuel: I16
 
 
-class World(Record):
+class PlainWorld(Record):
+    """Blocks, fire and a player with empty hands. Its kernels leave out all the other rules."""
+
     player: Player
     chance: Stream
     tick: I32
@@ -111,7 +217,6 @@ class World(Record):
     first_update: I32
     update_count: I32
     chunk_count: I32
-    item_count: I32
     dirty: Span[U64]
     """A bit for each line of the window that may differ from the terrain's."""
     window: Span[U16]
@@ -120,7 +225,31 @@ class World(Record):
     chunk_keys: Span[I64]
     chunk_starts: Span[I32]
     chunks: Span[U16]
-    items: Span[Item]
+
+
+class World(PlainWorld):
+    """Adds flowing liquids, entities, and the player's hands and inventory."""
+
+    key: U64
+    """The seed of chance that depends on a place and a tick, and not on what else has happened."""
+    local_chance: Stream
+    hand: Hand
+    entities_due: I32
+    """The next tick on which an entity or an effect needs a look."""
+    entity_count: I32
+    last_id: I32
+    mobs_born: I32
+    resistance_ends: I32
+    inventory_changes: I32
+    deed_count: I32
+    stock_count: I32
+    lava: Region
+    """Holds all the lava."""
+    inventory: Span[Stack]
+    deeds: Span[Deed]
+    entities: Span[Entity]
+    stocks: Span[Stock]
+    blasted: Span[U64]
 
 
 class Terrain(Record, read_only=True):
@@ -138,8 +267,24 @@ class Terrain(Record, read_only=True):
     humid: Bool
     window: Span[U16]
     layers: Span[U16]
-    fires: Span[I64]
-    items: Span[Item]
+    updates: Span[Update]
+    lava: Region
+    entities: Span[Entity]
+    stocks: Span[Stock]
     chunk_keys: Span[I64]
     chunk_starts: Span[I32]
     chunks: Span[U16]
+
+
+def nothing(*_: Any) -> bool:
+    return False
+
+
+def refuse(world: World, *_: Any) -> bool:
+    world.fault = Fault.PLAIN_WORLD.value
+    return False
+
+
+def unless_plain(otherwise: Callable[..., Any] = nothing, *, rare: bool = False) -> Callable[[F], F]:
+    """A rule that takes the world first, and that a `PlainWorld` replaces with `otherwise`."""
+    return optional_rule("entities", otherwise, rare=rare)

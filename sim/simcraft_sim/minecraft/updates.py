@@ -1,17 +1,18 @@
 """Scheduled and random block updates, as one queue of events, so that ticks with none cost nothing.
 
 The queue is a sorted array: delays are much alike, so a new event belongs at or near the back. A cell has at most
-one event. When a random update falls before a scheduled one, the event stands for the random update, and carries
-the ticks that the scheduled one must still wait.
+one event of each sort. When a random update falls before a scheduled one, the event stands for the random update,
+and carries the ticks that the scheduled one must still wait.
 """
 
 import numpy as np
 
 from simcraft_sim.compiled.chance import fraction
-from simcraft_sim.compiled.kernels import inline_rule, rare_rule
+from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.errors import Fault
-from simcraft_sim.minecraft.state import FOREVER, World
+from simcraft_sim.minecraft.cells import cell_at, place_of, write_cell
+from simcraft_sim.minecraft.state import FOREVER, Terrain, World
 
 RANDOM_UPDATE_CHANCE = 3 / 4096
 SLACK = 12  # how far the queue may creep from the front, where it stays in the cache
@@ -23,7 +24,7 @@ def clear_updates(world: World) -> None:
 
 
 @inline_rule
-def schedule(world: World, place: int, first: int, due: int, random: np.uint64) -> None:
+def schedule(world: World, place: int, flag: int, first: int, due: int, random: np.uint64) -> None:
     """Update a cell at tick `due`, and at random on the ticks from `first` until then."""
     queue, wait = items(world.updates), 0
     if world.update_count == len(queue):
@@ -40,9 +41,18 @@ def schedule(world: World, place: int, first: int, due: int, random: np.uint64) 
         queue[np.uintp(hole)] = queue[np.uintp(hole - 1)]
         hole -= 1
     event = queue[np.uintp(hole)]
-    event.place, event.rank, event.wait = place, rank, wait
+    event.place, event.rank, event.wait, event.flag = place, rank, wait, flag
     world.update_count += 1
     world.next_due = min(world.next_due, due - wait)
+
+
+@rule
+def schedule_once(world: World, terrain: Terrain, x: int, y: int, z: int, flag: int, delay: int) -> None:
+    """As in the game, a second request for a cell is dropped."""
+    cell = cell_at(world, terrain, x, y, z)
+    if not cell & flag:
+        write_cell(world, terrain, x, y, z, cell | flag)
+        schedule(world, place_of(x, y, z), flag, world.tick + delay, world.tick + delay, np.uint64(0))
 
 
 @rare_rule
@@ -64,11 +74,11 @@ def _first_random_update(first: int, due: int, draw: float) -> int:
 
 
 @inline_rule
-def take_next(world: World) -> tuple[int, int]:
-    """Remove the first event. Gives its place, and for a random update the tick of the scheduled one (else 0)."""
+def take_next(world: World) -> tuple[int, int, int]:
+    """Remove the first event. Gives its place, its flag, and for a random update the tick of the scheduled one."""
     queue = items(world.updates)
     event = queue[np.uintp(world.first_update)]
     world.first_update += 1
     world.update_count -= 1
     world.next_due = queue[np.uintp(world.first_update)].rank >> 1 if world.update_count else FOREVER
-    return event.place, (event.rank >> 1) + event.wait if event.wait else 0
+    return event.place, event.flag + 0, (event.rank >> 1) + event.wait if event.wait else 0

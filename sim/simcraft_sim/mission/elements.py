@@ -70,7 +70,36 @@ class DrawItem(Drawn):
     z: int
 
 
-Drawing = DrawBlock | DrawCuboid | DrawLine | DrawItem
+@dataclass(frozen=True)
+class DrawEntity:
+    x: float
+    y: float
+    z: float
+    type: Literal["Ghast", "MinecartRideable", "Arrow"]
+    yaw: float = 0.0
+    pitch: float = 0.0
+    x_vel: float = 0.0
+    y_vel: float = 0.0
+    z_vel: float = 0.0
+
+
+@dataclass(frozen=True)
+class Object:
+    type: Literal["arrow"]
+    quantity: int = 1
+
+
+@dataclass(frozen=True)
+class DrawContainer:
+    x: int
+    y: int
+    z: int
+    type: Literal["dispenser"]
+    face: str | None = None
+    objects: tuple[Object, ...] = nested(default=())
+
+
+Drawing = DrawBlock | DrawCuboid | DrawLine | DrawItem | DrawEntity | DrawContainer
 
 
 @dataclass(frozen=True)
@@ -92,8 +121,29 @@ class Placement(Pos):
 
 
 @dataclass(frozen=True)
+class InventoryObject:
+    slot: int
+    type: str
+    quantity: int = 1
+    variant: str | None = None
+    colour: str | None = None
+
+
+@dataclass(frozen=True)
+class InventoryItem(InventoryObject):
+    pass
+
+
+@dataclass(frozen=True)
+class InventoryBlock(InventoryObject):
+    pass
+
+
+@dataclass(frozen=True)
 class Inventory:
-    """An empty inventory, which replaces whatever an earlier mission left."""
+    """It replaces whatever an earlier mission left."""
+
+    things: tuple[InventoryObject | InventoryItem | InventoryBlock, ...] = nested(default=())
 
 
 @dataclass(frozen=True)
@@ -152,6 +202,35 @@ class ObservationFromGrid:
 
 
 @dataclass(frozen=True)
+class Range:
+    name: str
+    xrange: float
+    yrange: float
+    zrange: float
+    update_frequency: Literal[1] = attribute("", "update_frequency", default=1)
+
+
+@dataclass(frozen=True)
+class ObservationFromNearbyEntities:
+    ranges: tuple[Range, ...] = nested()
+
+
+@dataclass(frozen=True)
+class ObservationFromRay:
+    include_nbt: bool = attribute("", "includeNBT", default=False)
+
+
+@dataclass(frozen=True)
+class ObservationFromHotBar:
+    pass
+
+
+@dataclass(frozen=True)
+class ObservationFromFullInventory:
+    flat: bool = True
+
+
+@dataclass(frozen=True)
 class VideoProducer:
     width: int = text("Width")
     height: int = text("Height")
@@ -185,6 +264,29 @@ class RewardHandler:
 @dataclass(frozen=True)
 class RewardForTouchingBlockType(RewardHandler):
     blocks: tuple[BlockReward, ...] = nested(tag="Block")
+
+
+@dataclass(frozen=True)
+class ItemReward(BlockSpec):
+    reward: float
+    distribution: Literal[""] = ""
+
+
+@dataclass(frozen=True)
+class RewardForCollectingItem(RewardHandler):
+    items: tuple[ItemReward, ...] = nested(tag="Item")
+
+
+@dataclass(frozen=True)
+class Mob:
+    type: str
+    reward: float
+    distribution: Literal[""] = ""
+
+
+@dataclass(frozen=True)
+class RewardForDamagingEntity(RewardHandler):
+    mobs: tuple[Mob, ...] = nested()
 
 
 @dataclass(frozen=True)
@@ -280,7 +382,13 @@ AgentHandler = (
     | ObservationFromFullStats
     | ObservationFromRecentCommands
     | ObservationFromGrid
+    | ObservationFromNearbyEntities
+    | ObservationFromRay
+    | ObservationFromHotBar
+    | ObservationFromFullInventory
     | VideoProducer
+    | RewardForCollectingItem
+    | RewardForDamagingEntity
     | RewardForTouchingBlockType
     | RewardForReachingPosition
     | RewardForSendingCommand

@@ -95,7 +95,7 @@ class FireMaze(Task[FireMazeOptions]):
             chunks=0,
             updates=2 * size * size,
             disturbed=12,
-            items=0,
+            entities=0,
             touched=2,
         )
         self.observation_space = Box(0, np.array(senses.HIGHEST, np.uint8), dtype=np.uint8)

@@ -11,7 +11,7 @@ from simcraft_sim.blocks import AIR, BY_NAME, CARPET, FIRE
 from simcraft_sim.capacity import Capacity
 from tests.game import Game, block, cuboid, grid, mission
 
-SMALL = Capacity(corner=(-2, 2, -2), sides=(6, 9, 5), chunks=0, updates=32, disturbed=8, items=0, touched=0)
+SMALL = Capacity(corner=(-2, 2, -2), sides=(6, 9, 5), chunks=0, updates=32, disturbed=8, entities=0, touched=0)
 WORLDS = 60_000
 FAR_AWAY = (40.5, 4, 40.5)
 # By tick 39 there has been one scheduled update, and a random one on each of 40 ticks with chance 3/4096.

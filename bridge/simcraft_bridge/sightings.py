@@ -1,0 +1,163 @@
+"""Nearby entities, the line of sight and the inventory, to senses from Malmo's JSON and back."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from simcraft_sim.backend import SEES_BLOCK, SEES_ENTITY, SEES_NOTHING
+from simcraft_sim.blocks import BY_KIND, BY_NAME, KIND, META_SHIFT, UNKNOWN
+from simcraft_sim.entity_kinds import ENTITY_KINDS, ENTITY_NAMED, GHAST, ITEM, PLAYER, UNKNOWN_ENTITY
+from simcraft_sim.item_kinds import (
+    HAS_VARIANTS,
+    HOTBAR_SLOTS,
+    ITEM_KIND,
+    ITEM_KINDS,
+    ITEM_META_SHIFT,
+    ITEM_NAMES,
+    SLOTS,
+)
+from simcraft_sim.mission import elements as xml
+
+SIGHT, INVENTORY = "LineOfSight", "inventory"
+HELD_SLOT = "currentItemIndex"
+_MOTION = ("x", "y", "z", "motionX", "motionY", "motionZ", "yaw", "pitch")
+_KEYS = {"colour": "colour", "variant": "variant", "face": "facing"}
+
+Json = Mapping[str, Any]
+
+
+class Sightings:
+    """Reading raises `KeyError`, `TypeError` or `ValueError` for what does not fit."""
+
+    def __init__(self, mission: xml.Mission) -> None:
+        handlers = {type(handler): handler for handler in mission.handlers}
+        ranges: Sequence[xml.Range] = getattr(handlers.get(xml.ObservationFromNearbyEntities), "ranges", ())
+        self._agent, self._ranges = mission.name, [each.name for each in ranges]
+        self._ray, whole = xml.ObservationFromRay in handlers, handlers.get(xml.ObservationFromFullInventory)
+        self._listed = isinstance(whole, xml.ObservationFromFullInventory) and not whole.flat
+        self._prefixes = {"Hotbar_": HOTBAR_SLOTS} if xml.ObservationFromHotBar in handlers else {}
+        self._prefixes |= {"InventorySlot_": SLOTS} if whole and not self._listed else {}
+        self.needed_keys = {HELD_SLOT} if whole else set()
+        self.any = bool(ranges or self._ray or whole or self._prefixes)
+
+    def read(self, observation: Json, senses: Any) -> None:
+        if self._ranges:
+            rows = [
+                self._seen(entity, number)
+                for number, name in enumerate(self._ranges)
+                for entity in observation.get(name, ())
+            ]
+            if len(rows) > len(senses["entities"]):
+                raise ValueError(f"it lists {len(rows)} entities, over the limit of {len(senses['entities'])}")
+            senses["entities"][: len(rows)], senses["entity_count"] = rows, len(rows)
+        if self._ray:
+            senses["sight"][0] = _sight(observation[SIGHT]) if SIGHT in observation else 0
+        if self._listed and INVENTORY in observation:
+            senses["inventory"] = 0
+            for stack in observation[INVENTORY]:
+                if stack["inventory"] == INVENTORY:  # and not a container in view
+                    senses["inventory"][range(SLOTS).index(stack["index"])] = (
+                        _item(stack["type"], stack),
+                        stack["quantity"],
+                    )
+        for prefix, slots in {} if self._listed else self._prefixes.items():
+            for slot in range(slots if f"{prefix}0_item" in observation else 0):
+                about = {key: observation.get(f"{prefix}{slot}_{key}") for key in ("item", "size", "colour", "variant")}
+                senses["inventory"][slot] = _item(about["item"], about), about["size"]
+
+    def _seen(self, entity: Json, number: int) -> tuple[Any, ...]:
+        name = entity["name"]
+        stack = (
+            (_item(name, {"variant": entity.get("variation"), **entity}), entity["quantity"])
+            if "quantity" in entity
+            else (0, 0)
+        )
+        kind = ITEM if "quantity" in entity else PLAYER if name == self._agent else _kind(name)
+        identity = zlib.crc32(str(entity["id"]).encode()) >> 1
+        return *(entity[key] for key in _MOTION), entity.get("life", 0), identity, stack, kind, number
+
+    def write(self, senses: Any) -> dict[str, Any]:
+        observation: dict[str, Any] = {name: [] for name in self._ranges}
+        for *motion, life, identity, (item, count), kind, number in senses["entities"][
+            : senses["entity_count"]
+        ].tolist():
+            entity = dict(zip(_MOTION, motion, strict=True)) | {"id": f"00000000-0000-4000-8000-{identity:012x}"}
+            if kind == ITEM:
+                name, about = _named_item(item)
+                entity |= {key.replace("variant", "variation"): word for key, word in about.items()} | {
+                    "quantity": count
+                }
+            else:
+                name = self._agent if kind == PLAYER else ENTITY_KINDS[kind].name
+                entity |= {"life": life} if kind in (PLAYER, GHAST) else {}
+            observation[self._ranges[number]].append(entity | {"name": name})
+        if self._ray and senses["sight"]["sees"][0] != SEES_NOTHING:
+            observation[SIGHT] = _sight_json(*senses["sight"][0].item())
+        return observation | self._inventory_json(senses["inventory"].tolist())
+
+    def _inventory_json(self, stacks: list[tuple[int, int]]) -> dict[str, Any]:
+        observation: dict[str, Any] = {}
+        for prefix, slots in self._prefixes.items():
+            for slot, (item, count) in enumerate(stacks[:slots]):
+                name, about = _named_item(item)
+                observation |= {
+                    f"{prefix}{slot}_{key}": value for key, value in {"size": count, **about, "item": name}.items()
+                }
+        if self._listed:
+            filled = [(slot, *_named_item(item), count) for slot, (item, count) in enumerate(stacks) if count]
+            observation[INVENTORY] = [
+                {**about, "type": name, "index": slot, "quantity": count, "inventory": INVENTORY}
+                for slot, name, about, count in filled
+            ]
+        if self.needed_keys:
+            observation |= {"inventoriesAvailable": [{"name": INVENTORY, "size": SLOTS}], HELD_SLOT: 0}
+        return observation
+
+
+def _kind(name: str) -> int:
+    kind = ENTITY_NAMED.get(name, UNKNOWN_ENTITY)
+    return kind if kind > ITEM else UNKNOWN_ENTITY
+
+
+def _meta(name: str, about: Json) -> int:
+    block = BY_NAME[name]
+    return next((meta for meta, word in block.metas if word == about.get(_KEYS[block.attribute])), 0)
+
+
+def _item(name: Any, about: Json) -> int:
+    kind = ITEM_KINDS.get(name, UNKNOWN)
+    return kind | _meta(name, about) << ITEM_META_SHIFT if kind <= KIND and HAS_VARIANTS[kind] else kind
+
+
+def _words(kind: int, meta: int) -> dict[str, str]:
+    block = BY_KIND[kind]
+    return {_KEYS[block.attribute]: dict(block.metas)[meta]} if meta in dict(block.metas) else {}
+
+
+def _named_item(item: int) -> tuple[str, dict[str, str]]:
+    kind = item & ITEM_KIND
+    return ITEM_NAMES[kind], _words(kind, item >> ITEM_META_SHIFT) if kind <= KIND and HAS_VARIANTS[kind] else {}
+
+
+def _sight(sight: Json) -> tuple[Any, ...]:
+    name, stack, state, kind = sight["type"], (0, 0), 0, 0
+    if sight["hitType"] == "block":
+        state = BY_NAME[name].kind | _meta(name, sight) << META_SHIFT if name in BY_NAME else UNKNOWN
+    elif sight["hitType"] == "item":
+        stack, kind = (_item(name, sight), sight["stackSize"]), ITEM
+    else:
+        kind = _kind(name)
+    numbers = *(sight[key] for key in ("x", "y", "z", "distance")), sight.get("yaw", 0), sight.get("pitch", 0)
+    return *numbers, stack, state, kind, SEES_ENTITY if kind else SEES_BLOCK, sight["inRange"]
+
+
+def _sight_json(*fields: Any) -> dict[str, Any]:
+    x, y, z, distance, yaw, pitch, (item, count), state, kind, sees, in_range = fields
+    if sees == SEES_BLOCK:
+        about = {"hitType": "block", "type": BY_KIND[state & KIND].name, **_words(state & KIND, state >> META_SHIFT)}
+    elif kind == ITEM:
+        name, words = _named_item(item)
+        about = {"hitType": "item", "type": name, **words, "stackSize": count, "yaw": yaw, "pitch": pitch}
+    else:
+        about = {"hitType": "entity", "type": ENTITY_KINDS[kind].name, "yaw": yaw, "pitch": pitch}
+    return {"x": x, "y": y, "z": z, **about, "inRange": in_range, "distance": distance}

@@ -1,0 +1,99 @@
+"""The phases of a tick that a plain world lacks."""
+
+from typing import Any
+
+from simcraft_sim.blocks import PLATE
+from simcraft_sim.compiled.kernels import inline_rule
+from simcraft_sim.compiled.records import items
+from simcraft_sim.entity_kinds import ARROW, FIREBALL, GHAST, ITEM, MINECART
+from simcraft_sim.minecraft.cells import DEVICE_DUE, cell_at, coordinates, write_cell
+from simcraft_sim.minecraft.devices import tread_on_plates, update_device
+from simcraft_sim.minecraft.entities import forget_the_gone
+from simcraft_sim.minecraft.ghasts import tick_ghast, tick_minecart
+from simcraft_sim.minecraft.hands import hand_is_busy, use_hand
+from simcraft_sim.minecraft.igniting import ignite_from_lava, lava_may_ignite
+from simcraft_sim.minecraft.items import ITEM_LIFE, pick_up, tick_item
+from simcraft_sim.minecraft.liquids import update_liquid
+from simcraft_sim.minecraft.projectiles import ARROW_LIFE, tick_arrow, tick_fireball
+from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World, refuse, unless_plain
+
+
+def _never(*_: Any) -> int:
+    return FOREVER
+
+
+@unless_plain(_never)
+def next_lively_tick(world: World) -> int:
+    """The first tick that these phases may not skip."""
+    return 0 if hand_is_busy(world) or lava_may_ignite(world) else world.entities_due + 0
+
+
+@unless_plain()
+def work_hand(world: World, terrain: Terrain, player: Player, late: bool, may_dig: bool) -> None:
+    if hand_is_busy(world):
+        use_hand(world, terrain, player, late, may_dig)
+
+
+@unless_plain(refuse, rare=True)
+def update_other_block(world: World, terrain: Terrain, place: int, flag: int) -> None:
+    """Any scheduled update but a fire's."""
+    x, y, z = coordinates(place)
+    write_cell(world, terrain, x, y, z, cell_at(world, terrain, x, y, z) & ~flag)
+    if flag == DEVICE_DUE:
+        update_device(world, terrain, x, y, z)
+    else:
+        update_liquid(world, terrain, x, y, z, flag)
+
+
+@unless_plain()
+def tick_entities(world: World, terrain: Terrain, player: Player) -> None:
+    if lava_may_ignite(world):
+        ignite_from_lava(world, terrain, player)
+    if player.stirred and world.heights.traits & PLATE:
+        tread_on_plates(world, terrain, player)
+    due = world.entities_due <= world.tick
+    if due:
+        _run_entities(world, terrain, player)
+    if (due or player.stirred) and world.entity_count:
+        if player.health > 0:
+            pick_up(world, player)
+        if world.entities_due == 0:
+            forget_the_gone(world)
+
+
+@inline_rule
+def _run_entities(world: World, terrain: Terrain, player: Player) -> None:
+    """Oldest first. One that is made now also runs now."""
+    if world.tick >= world.resistance_ends:
+        player.resistance, world.resistance_ends = 0, FOREVER
+    entities, index, due = items(world.entities), 0, world.resistance_ends + 0
+    world.entities_due = FOREVER
+    while index < world.entity_count:
+        entity, kind = entities[index], entities[index].kind
+        index += 1
+        entity.old_x, entity.old_y, entity.old_z = entity.x, entity.y, entity.z
+        ends = entity.born + ITEM_LIFE if kind == ITEM else entity.born + ARROW_LIFE if kind == ARROW else FOREVER
+        if entity.gone or world.tick >= ends:
+            entity.gone, due = True, 0
+            continue
+        due = min(due, ends if entity.asleep else world.tick + 1)
+        if entity.asleep:
+            continue
+        if kind == GHAST:
+            tick_ghast(world, terrain, player, entity)
+        elif kind == FIREBALL:
+            tick_fireball(world, terrain, player, entity)
+        elif kind == ITEM:
+            tick_item(world, terrain, entity)
+        elif kind == ARROW:
+            tick_arrow(world, terrain, player, entity)
+        elif kind == MINECART:
+            tick_minecart(world, terrain, entity)
+    world.entities_due = min(world.entities_due, due)
+
+
+@unless_plain()
+def look_at_entities(world: World) -> None:
+    """Make the next tick look for things to pick up, after a move that stirs nothing else."""
+    if world.entity_count:
+        world.entities_due = 0
