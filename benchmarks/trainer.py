@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Discrete
 
 from simcraft.learn.policy import Network
 from simcraft.learn.ppo import PPO
@@ -30,7 +30,7 @@ class Free:
 
 
 def speed(minibatch: int) -> float:
-    network = Network(Box(0, 255, (INPUTS,), np.uint8), ACTIONS, WIDTH, 1, torch.nn.functional.gelu)
+    network = Network(Box(0, 255, (INPUTS,), np.uint8), Discrete(ACTIONS), WIDTH, 1, torch.nn.functional.gelu)
     assert sum(parameter.numel() for parameter in network.parameters()) == 16_390, "PufferLib's network has that many"
     ppo = PPO(Free(), network, PPOSettings(worlds=WORLDS, horizon=HORIZON, epochs=1, minibatch=minibatch))
     ppo.start(0)

@@ -42,6 +42,9 @@ class HostArrays:
         return np.asarray(values)
 
 
+_HOST = HostArrays(1)
+
+
 class CudaArrays(HostArrays):
     def __init__(self, name: str) -> None:
         import torch
@@ -66,6 +69,14 @@ class CudaArrays(HostArrays):
 
     def to_host(self, values: Any) -> Any:
         return self._torch.as_tensor(values).cpu().numpy()
+
+
+def shaped(actions: Any, shape: tuple[int, ...]) -> Any:
+    """Continuous actions on the host, checked here because assigning them would broadcast a wrong shape."""
+    array = _HOST.convert(actions)
+    if array.shape != shape:
+        raise InputError(f"expected actions of shape {shape}, not {array.shape}")
+    return array
 
 
 def keep_freed_memory() -> None:

@@ -59,8 +59,10 @@ class Batch:
             return device.put(np.zeros((count, *shape), dtype))
 
         (width,), same_step = task.observation_space.shape, autoreset is AutoresetMode.SAME_STEP
-        self.actions, self.rewards = zeros(np.float64), zeros(np.float32)
-        self.observations, self.final_observations = zeros(np.uint8, width), zeros(np.uint8, width if same_step else 0)
+        self.actions, self.rewards = zeros(np.float64, *task.action_space.shape or ()), zeros(np.float32)
+        self.observations = zeros(task.observation_space.dtype, width)
+        self.final_observations = zeros(task.observation_space.dtype, width if same_step else 0)
+        self.commands = commands = Table(Commands, count, **table.lengths).to(device)
         self.terminated, self.truncated, self.success = zeros(bool), zeros(bool), zeros(bool)
         self.memories, self.episodes = task.memories(count).to(device), Table(Episode, count).to(device)
         self.levels = (levels or task.blank_levels(count)).to(device)
@@ -73,14 +75,15 @@ class Batch:
             fixed_levels=task.options.levels,
             given_levels=len(levels or ()),
         )
-        commands, chosen, choices = Table(Commands, count, **table.lengths).to(device), zeros(bool), zeros(np.int32)
+        chosen, choices = zeros(bool), zeros(np.int32)
         episodes, schedules, senses = self.episodes.records, schedule.to(device).records, backend.senses.records
         own = task.settings.to(device).records, self.memories.records
         progress = episodes, self.restarts
         results = self.observations, self.rewards, self.terminated, self.truncated, self.success
         judge, deal = kernels.judging(task.observe, task.score), kernels.dealing(task.generate)
         begin, views = kernels.beginning(task.observe), (self.observations, self.final_observations)
-        self._act = device.bind(kernels.act, episodes, self.actions, table.to(device).records, commands.records, chosen)
+        act = kernels.act_continuously if task.continuous else kernels.act
+        self._act = device.bind(act, episodes, self.actions, table.to(device).records, commands.records, chosen)
         self._play = backend.stepper(commands, chosen)
         self._judge = device.bind(judge, *progress, schedules, *own, senses, chosen, *results)
         self._deal = device.bind(deal, *progress, schedules, *own, self.levels.records, choices, self.seeds)
@@ -134,6 +137,8 @@ class Batch:
         if len(bad := np.flatnonzero(episodes["bad_action"])):
             episodes["bad_action"][:] = False
             self.device.write(self.episodes.memory, episodes.memory)
+            if self.task.continuous:
+                raise InputError(f"world {bad[0]} was given an action that holds NaN; use numbers from -1 to 1")
             action = f"the action {self.actions[bad[0]]:g}" if self.device.eager else "a bad action"
             raise InputError(
                 f"world {bad[0]} was given {action}; use a whole number from 0 to {len(self.task.actions) - 1}"
@@ -154,7 +159,7 @@ class Batch:
         own = self.observations, self.terminated, self.truncated, self.success, self.seeds
         return [*own, self.memories.memory, self.episodes.memory, self.levels.memory, *self.backend.state()]
 
-    def planner(self, name: str) -> Callable[[Any], NDArray[np.int64]]:
+    def planner(self, name: str) -> Callable[[Any], NDArray[Any]]:
         """One of the task's scripted agents. It is called like a policy, but reads the worlds themselves."""
         if name not in self.task.planners:
             raise InputError(
@@ -162,7 +167,7 @@ class Batch:
             )
         if not (self.device.eager and isinstance(self.backend, Simulator)):
             raise InputError(f"the agent {name} reads the world itself, so it runs only in the simulator, on the CPU")
-        actions = np.zeros(self.count, np.int64)
+        actions, arguments = np.zeros(self.count, np.int64), command_table(self.task.actions)["lines"]["value"]
         tables = (
             self.episodes,
             self.task.settings,
@@ -174,11 +179,15 @@ class Batch:
             kernels.planning(self.task.planners[name]), *(table.records for table in tables), actions
         )
 
-        def choose(_: Any) -> NDArray[np.int64]:
+        def choose(_: Any) -> NDArray[Any]:
             self.device.spread(plan, self.count)
-            return actions.copy()
+            return arguments[actions] if self.task.continuous else actions.copy()
 
         return choose
+
+    def figures(self) -> dict[str, NDArray[np.float64]]:
+        """The task's own figures in each world, as they stand."""
+        return {name: self.memories[name].astype(np.float64) for name in self.task.figures}
 
     def render(self, mode: str) -> tuple[Any, ...]:
         if not self.started:

@@ -4,12 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import Discrete
 from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
-from simcraft.arrays import arrays_for, keep_freed_memory
+from simcraft.arrays import arrays_for, keep_freed_memory, shaped
 from simcraft.batch import Batch
 from simcraft.tasks import make_task
 from simcraft.tasks.task import Task
@@ -71,10 +70,10 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
             raise InputError(f"{min(batch_keywords)} is a keyword of make_vec; make gives one world, on the CPU")
         self.render_mode = _checked_mode(render_mode)
         self.task = make_task(task, **options)
-        self.observation_space, self.action_space = self.task.observation_space, Discrete(len(self.task.actions))
+        self.observation_space, self.action_space = self.task.observation_space, self.task.action_space
         self._games = None if malmo is None else _in_games(self.task, malmo, 1, AutoresetMode.DISABLED)
         self.batch = self._games or Batch(self.task, 1)
-        self._observation = self.batch.observations[0]
+        self._observation, self._shape = self.batch.observations[0], self.task.action_space.shape
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         _check_reset_options(options)
@@ -87,11 +86,12 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
         return self._observation.copy(), {"stand_in": self._games.stand_in} if self._games else {}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        batch = self.batch
+        batch, shape = self.batch, self._shape
         try:
-            batch.actions[0] = action
+            batch.actions[0] = shaped(action, shape) if shape else action
         except (TypeError, ValueError, OverflowError):
-            raise InputError(f"an action must be one whole number, not {action!r:.60}") from None
+            form = f"an array of numbers, of shape {shape}" if shape else "one whole number"
+            raise InputError(f"an action must be {form}, not {action!r:.60}") from None
         batch.step()
         terminated, truncated = batch.terminated.item(), batch.truncated.item()
         info = {"success": batch.success.item()} if terminated or truncated else {}
@@ -145,7 +145,7 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.num_envs = batch.count
         keep_freed_memory()
         self.single_observation_space = self.task.observation_space
-        self.single_action_space = Discrete(len(self.task.actions))
+        self.single_action_space = self.task.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
@@ -175,9 +175,10 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         actions = self._arrays.convert(actions)
-        if actions.shape != (self.num_envs,):
+        if actions.shape != self._actions.shape:
             raise InputError(
-                f"give one action for each of the {self.num_envs} worlds, not shape {tuple(actions.shape)}"
+                f"give one action for each of the {self.num_envs} worlds, in shape {tuple(self._actions.shape)}, "
+                f"not shape {tuple(actions.shape)}"
             )
         self._actions[:] = actions
         wide, narrow = self._wide, self._narrow

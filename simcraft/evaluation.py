@@ -1,12 +1,13 @@
 """Scoring an agent on levels that training never draws."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from simcraft.arrays import shaped
 from simcraft.batch import Batch
 from simcraft.kernels import EVALUATION_SEEDS
 from simcraft.tasks.task import Task
@@ -25,6 +26,11 @@ SEED_SPACING = 1 << 32
 EPISODE = np.dtype([("success", bool), ("timeout", bool), ("return", np.float64), ("steps", np.int64)])
 
 
+def episode_with(figures: Iterable[str]) -> np.dtype[np.void]:
+    """An episode's scores, followed by a task's own figures."""
+    return np.dtype([*EPISODE.descr, *((name, np.float64) for name in figures)])
+
+
 def first_seed(seed: int) -> int:
     if not 0 <= seed < EVALUATION_SEEDS // SEED_SPACING:
         raise InputError(f"the seed must be from 0 to {EVALUATION_SEEDS // SEED_SPACING - 1}, not {seed}")
@@ -35,13 +41,14 @@ def play(batch: Batch, agent: Agent, seed: int) -> Iterator[NDArray[np.bool_]]:
     """Play one episode in each world. After the reset and after each step, yields the worlds that took part."""
     random = np.random.default_rng(seed)
     if agent == "random":
-        agent = lambda _: random.integers(len(batch.task.actions), size=batch.count)  # noqa: E731
+        agent = lambda _: batch.task.random_actions(random, batch.count)  # noqa: E731
     policy = batch.planner(agent) if isinstance(agent, str) else agent
     batch.reset(seed)
     playing = np.ones(batch.count, bool)
     yield ~playing
     while playing.any():
-        batch.actions[:] = policy(batch.observations)
+        actions = policy(batch.observations)
+        batch.actions[:] = shaped(actions, batch.actions.shape) if batch.task.continuous else actions
         batch.step()
         yield playing
         playing = playing & ~(batch.terminated | batch.truncated)
@@ -50,7 +57,7 @@ def play(batch: Batch, agent: Agent, seed: int) -> Iterator[NDArray[np.bool_]]:
 def episodes_of(task: Task[Any], agent: Agent, count: int, first: int, levels: Table | None = None) -> NDArray[np.void]:
     if not 1 <= count <= MAX_EPISODES:
         raise InputError(f"the number of episodes must be from 1 to {MAX_EPISODES:,}, not {count}")
-    episodes = np.zeros(count, EPISODE)
+    episodes = np.zeros(count, episode_with(task.figures))
     for start in range(0, count, WORLDS_AT_ONCE):
         part = episodes[start : start + WORLDS_AT_ONCE]
         batch = Batch(task, len(part), levels=levels)
@@ -58,10 +65,13 @@ def episodes_of(task: Task[Any], agent: Agent, count: int, first: int, levels: T
             part["return"] += batch.rewards * playing
             part["steps"] += playing
         part["success"], part["timeout"] = batch.success, batch.truncated
+        for name, values in batch.figures().items():
+            part[name] = values
     return episodes
 
 
 def summary(episodes: NDArray[np.void]) -> dict[str, Any]:
+    figures = (episodes.dtype.names or ())[len(EPISODE.descr) :]
     return {
         "episodes": len(episodes),
         "success_rate": float(episodes["success"].mean()),
@@ -69,6 +79,7 @@ def summary(episodes: NDArray[np.void]) -> dict[str, Any]:
         "timeout_rate": float(episodes["timeout"].mean()),
         "mean_return": float(episodes["return"].mean()),
         "mean_steps": float(episodes["steps"].mean()),
+        **{f"mean_{name}": float(episodes[name].mean()) for name in figures},
     }
 
 

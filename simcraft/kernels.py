@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simcraft.tasks.task import FAILED, PLAYING, SUCCEEDED, TIMED_OUT
-from simcraft_sim.backend import LOST, Commands, Senses
+from simcraft_sim.backend import LOST, Commands, Senses, Verb
 from simcraft_sim.compiled.chance import NEXT_EPISODE, split
 from simcraft_sim.compiled.kernels import Kernel, inline_rule
 from simcraft_sim.compiled.records import I64, U64, Array, Bool, Record, items
@@ -18,6 +18,7 @@ EVALUATION_SEEDS = 1 << 63
 """Seeds from here up are for evaluation. An episode's successor stays on its side."""
 
 _SIDE = np.uint64(EVALUATION_SEEDS)
+_KEYS = sum(1 << verb for verb in (Verb.ATTACK, Verb.USE, Verb.JUMP, Verb.CROUCH))
 
 
 class Schedule(Record):
@@ -57,6 +58,31 @@ def act(
     return False
 
 
+@inline_rule
+def act_continuously(
+    index: int,
+    episodes: Array[Episode],
+    actions: Array[Array[float]],
+    table: Array[Commands],
+    commands: Array[Commands],
+    chosen: Array[bool],
+) -> bool:
+    """Give the table's verbs each world's arguments. Says whether the action is bad."""
+    episode, action = episodes[index], actions[index]
+    chosen[index] = not episode.over
+    if episode.over:
+        return False
+    source, target = items(table[0].lines), items(commands[index].lines)
+    for line in range(len(source)):
+        verb, value = source[line].verb + 0, action[line]
+        if value != value:  # NaN
+            chosen[index], episode.bad_action = False, True
+            return True
+        target[line].verb = verb
+        target[line].value = (1.0 if value > 0 else 0.0) if _KEYS >> verb & 1 else min(max(value, -1.0), 1.0)
+    return False
+
+
 @functools.cache
 def judging(observe: Callable[..., None], score: Callable[..., tuple[float, int]]) -> Kernel:
     def judge(
@@ -68,7 +94,7 @@ def judging(observe: Callable[..., None], score: Callable[..., tuple[float, int]
         memories: Array[Any],
         senses: Array[Senses],
         chosen: Array[bool],
-        observations: Array[Array[int]],
+        observations: Array[Array[float]],
         rewards: Array[float],
         terminated: Array[bool],
         truncated: Array[bool],
@@ -133,8 +159,8 @@ def beginning(observe: Callable[..., None]) -> Kernel:
         settings: Array[Any],
         memories: Array[Any],
         senses: Array[Senses],
-        observations: Array[Array[int]],
-        final_observations: Array[Array[int]],
+        observations: Array[Array[float]],
+        final_observations: Array[Array[float]],
     ) -> bool:
         """Set the last observation aside, and make the new episode's first."""
         episode = episodes[index]

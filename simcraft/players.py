@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from simcraft.arrays import shaped
 from simcraft.batch import Batch
 from simcraft.game_batch import GameBatch
 from simcraft.games import Malmo, connect
@@ -24,35 +25,48 @@ class Played(NamedTuple):
 
     observations: NDArray[Any]
     senses: NDArray[np.void]
-    actions: NDArray[np.int64]
+    actions: NDArray[Any]
+    """As the policy gave them, before any clipping."""
+    commands: NDArray[np.uint8]
+    """What they sent, as the rows of a table's memory."""
     rewards: NDArray[np.float32]
     success: bool
     timeout: bool
+    figures: dict[str, float]
 
 
 def play_episode(batch: Batch, policy: Callable[[NDArray[Any]], Any], seed: int) -> Played:
     """In a batch of one world. The policy takes one observation, and gives one action."""
     batch.reset([seed])
-    senses, actions, rewards = batch.backend.senses[0], list[int](), []
+    senses, space = batch.backend.senses[0], batch.task.action_space
+    actions, commands, rewards = list[Any](), [], []
     observations, sensed = [batch.observations[0].copy()], [senses.tobytes()]
     while not (batch.terminated[0] or batch.truncated[0]) or not actions:
         action = policy(observations[-1].copy())
         try:
-            batch.actions[0] = action.item() if hasattr(action, "item") else action
+            if space.shape:
+                batch.actions[0] = shaped(action, space.shape)
+            else:
+                batch.actions[0] = action.item() if hasattr(action, "item") else action
         except (TypeError, ValueError, RuntimeError, OverflowError):
-            raise InputError(f"a policy must give one action for one observation, not {action!r:.60}") from None
+            raise InputError(
+                f"a policy must give one action in {space} for one observation, not {action!r:.60}"
+            ) from None
         batch.step()
         observations.append(batch.observations[0].copy())
         sensed.append(senses.tobytes())
-        actions.append(int(batch.actions[0]))
+        actions.append(batch.actions[0].copy())
+        commands.append(batch.commands.memory[0].copy())
         rewards.append(batch.rewards[0])
     history = (
         np.array(observations),
         np.frombuffer(b"".join(sensed), senses.dtype),
-        np.array(actions),
+        np.array(actions, space.dtype),
+        np.array(commands),
         np.array(rewards),
     )
-    return Played(*history, bool(batch.success[0]), bool(batch.truncated[0]))
+    figures = {name: values.item() for name, values in batch.figures().items()}
+    return Played(*history, bool(batch.success[0]), bool(batch.truncated[0]), figures)
 
 
 class Players:

@@ -47,7 +47,7 @@ def vector_rate(task: str, worlds: int, seconds: float, device: str = "cpu", **o
     envs: Any = gymnasium.make_vec(CATALOGUE[task].gym_id, worlds, autoreset_mode="SameStep", device=device, **options)
     envs.reset(seed=0)
     random = np.random.default_rng(0)
-    actions = arrays_for(device).convert(random.integers(envs.single_action_space.n, size=(WARM_UP_STEPS, worlds)))
+    actions = arrays_for(device).convert(envs.task.random_actions(random, WARM_UP_STEPS, worlds))
 
     def advance() -> int:
         for row in actions:

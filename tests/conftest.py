@@ -1,3 +1,4 @@
+import dataclasses
 import os
 
 # Before Numba loads: every kernel under test then raises if it reads or writes out of bounds.
@@ -18,3 +19,17 @@ def pytest_runtest_setup(item):
     if "golden" in item.path.parts and not SHARED.is_dir():
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop(f"the shared material is not at {SHARED}; set SIMCRAFT_SHARED")
+
+
+@pytest.fixture
+def facing(monkeypatch):
+    """Registers the tests' own continuous task."""
+    import gymnasium
+
+    from simcraft.tasks import CATALOGUE
+    from tests.facing.task import ENTRY
+
+    maze = gymnasium.spec(CATALOGUE["fire-maze"].gym_id)
+    monkeypatch.setitem(CATALOGUE, "facing", ENTRY)
+    spec = dataclasses.replace(maze, id=ENTRY.gym_id, kwargs={"task": "facing"})
+    monkeypatch.setitem(gymnasium.registry, ENTRY.gym_id, spec)

@@ -38,8 +38,13 @@ def print_scores(heading: str, scores: Mapping[str, Mapping[str, Any]]) -> None:
         "mean_return": ".3f",
         "mean_steps": ".1f",
     }
+    first = next(iter(scores.values()))
+    own = [key for key in first if key.startswith("mean_") and key not in forms]
+    figures = {key: ".2f" for key in own if all(key in score for score in scores.values())}
+    forms |= figures
     rows = ([name, *(format(score[key], form) for key, form in forms.items())] for name, score in scores.items())
-    print_table([heading, "success", "died", "timed out", "return", "steps"], rows)
+    names = (key.removeprefix("mean_").replace("_", " ") for key in figures)
+    print_table([heading, "success", "died", "timed out", "return", "steps", *names], rows)
 
 
 def interval(difference: Mapping[str, Any]) -> str:

@@ -50,7 +50,7 @@ def run(given: Namespace) -> dict[str, Any]:
         path = given.out or (latest_path(default, "plan.json") if given.resume else unused_path(default))
         if agent == "random":
             random = np.random.default_rng(abs(given.seed))
-            agent = lambda _: random.integers(len(task.actions))  # noqa: E731
+            agent = lambda _: task.random_actions(random)  # noqa: E731
         elif isinstance(agent, str):
             raise InputError(
                 "scripted agents read the simulator's world, so the game has only --agent random, or a run"

@@ -6,7 +6,7 @@ import itertools
 import threading
 from collections import deque
 from collections.abc import Callable, Generator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -83,15 +83,15 @@ class GamePPO(Learner):
 
     def _play(self, batch: Batch, seed: int) -> Experience:
         taken: list[float] = []
-        policy = functools.partial(self._sample, np.random.default_rng(seed), taken)
+        policy = functools.partial(self._sample, torch.Generator().manual_seed(seed), taken)
         return Experience(play_episode(batch, policy, seed), np.array(taken, np.float32))
 
     @torch.no_grad()
-    def _sample(self, random: np.random.Generator, taken: list[float], observation: NDArray[np.uint8]) -> int:
-        log_probabilities = self._actor(torch.from_numpy(observation)[None])[0].numpy()[:, 0]
-        action = int(np.argmax(log_probabilities + random.gumbel(size=len(log_probabilities))))
-        taken.append(log_probabilities[action])
-        return action
+    def _sample(self, random: torch.Generator, taken: list[float], observation: NDArray[Any]) -> Any:
+        distribution, _ = self._actor(torch.from_numpy(observation)[None])
+        actions = distribution.sample(random)
+        taken.append(distribution.log_probability(actions).item())
+        return actions.numpy()[0]
 
     def _update(self, episodes: list[Experience], remaining: float) -> None:
         """The episodes are laid end to end, as one world's. Their values are taken afresh, since some are old."""

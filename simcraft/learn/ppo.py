@@ -4,6 +4,7 @@ import threading
 from abc import ABC, abstractmethod
 from typing import Any
 
+import numpy as np
 import torch
 from gymnasium.vector import VectorEnv
 from torch import Tensor
@@ -87,18 +88,17 @@ class Learner(ABC):
         remaining: float,
     ) -> Tensor:
         settings = self.settings
-        log_probabilities, values = self.network(observations)
-        ratios = (log_probabilities.gather(0, actions[None]).squeeze(0) - before).exp()
+        distribution, values = self.network(observations)
+        ratios = (distribution.log_probability(actions) - before).exp()
         gain = torch.minimum(ratios * advantages, ratios.clamp(1 - settings.clip, 1 + settings.clip) * advantages)
-        entropy = -(log_probabilities.exp() * log_probabilities).sum() / len(actions)
+        entropy = distribution.entropy()
         value_error = torch.nn.functional.mse_loss(values, returns)
         loss: Tensor = settings.value_weight * value_error - gain.mean() - settings.entropy_weight * remaining * entropy
         if self.anchor:
             with torch.no_grad():
                 anchored, _ = self.anchor(observations)
             # From the new policy's side, the divergence would forbid every action that the old one never took.
-            divergence = (anchored.exp() * (anchored - log_probabilities)).sum() / len(actions)
-            loss = loss + settings.anchor_weight * divergence
+            loss = loss + settings.anchor_weight * distribution.divergence_from(anchored)
         return loss
 
     def state(self) -> dict[str, Tensor]:
@@ -114,9 +114,14 @@ class PPO(Learner):
         keep_freed_memory()
 
         steps, worlds = settings.horizon, envs.num_envs
-        self.observations = torch.zeros(steps + 1, worlds, len(network.scale), dtype=torch.uint8, device=device)
+
+        def rows_in(space: Any, count: int) -> Tensor:
+            dtype = getattr(torch, np.dtype(space.dtype).name)
+            return torch.zeros(count, worlds, *space.shape, dtype=dtype, device=device)
+
+        self.observations = rows_in(network.observation_space, steps + 1)
         self.values = torch.zeros(steps + 1, worlds, device=device)
-        self.actions = torch.zeros(steps, worlds, dtype=torch.int64, device=device)
+        self.actions = rows_in(network.action_space, steps)
         self.log_probabilities, self.rewards, self.bootstraps = torch.zeros(3, steps, worlds, device=device)
         self.over, self.success = torch.zeros(2, steps, worlds, dtype=torch.bool, device=device)
         self.steps = steps * worlds
@@ -138,11 +143,10 @@ class PPO(Learner):
         on_host = self.device.type == "cpu"
         self.observations[0] = self.observations[-1]
         self.bootstraps.zero_()
-        draws = torch.rand(self.actions.shape, generator=self.random, device=self.device)
         for step, actions in enumerate(self.actions):
-            log_probabilities, self.values[step] = self.network(self.observations[step])
-            torch.sum(log_probabilities[:-1].exp().cumsum(0) < draws[step], 0, out=actions)
-            self.log_probabilities[step] = log_probabilities.gather(0, actions[None])[0]
+            distribution, self.values[step] = self.network(self.observations[step])
+            actions.copy_(distribution.sample(self.random))
+            self.log_probabilities[step] = distribution.log_probability(actions)
 
             *results, info = self.envs.step(actions.numpy() if on_host else actions)
             self.observations[step + 1], self.rewards[step], terminated, truncated = map(torch.as_tensor, results)

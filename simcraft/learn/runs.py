@@ -51,7 +51,7 @@ class Run:
         from simcraft.learn.policy import Network
 
         task = self.make_task()
-        return Network(task.observation_space, len(task.actions), self.settings.width, self.settings.layers)
+        return Network(task.observation_space, task.action_space, self.settings.width, self.settings.layers)
 
 
 class RunFolder:

@@ -33,7 +33,7 @@ class PPOSettings:
     window: Count = option(1, "in a game, how many of the last rollouts each update learns from")
     anchor_weight: Weight = option(0.0, "in fine-tuning, the penalty for leaving the pretrained policy")
     exploration: Annotated[float, Field(ge=0, lt=1)] = option(
-        0.0, "in fine-tuning, the share of steps that at first do not take the likeliest action"
+        0.0, "in fine-tuning, the share of steps that at first do not take the likeliest action, or one near it"
     )
 
     def __post_init__(self) -> None:

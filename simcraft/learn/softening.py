@@ -1,10 +1,11 @@
 """A trained policy is too sure of itself to find out what the game does differently, until it is softened."""
 
 import itertools
+import math
 from typing import Any
 
 import torch
-from scipy import optimize
+from scipy import optimize, special
 
 from simcraft.batch import Batch
 from simcraft.evaluation import play
@@ -13,18 +14,28 @@ from simcraft.tasks.task import Task
 
 EPISODES, MOST_STEPS = 128, 200
 SOFTEST = 1e-3
+NEAR = 0.25  # a component within this of its mean counts as the likeliest action
 
 
 @torch.no_grad()
 def soften(network: Network, task: Task[Any], exploration: float) -> None:
-    """Scale the logits down until this share of its steps in the simulator would not take the likeliest action.
+    """Make this share of its steps stray from the likeliest action, which stays the same in every state.
 
-    That action stays the same in every state. A policy that explores so much already is left as it is.
+    A policy that explores so much already is left as it is.
     """
+    if network.log_std is None:
+        _flatten(network, task, exploration)
+    elif exploration:
+        # Each component by itself, or one that is wide because it hardly matters would keep the others narrow.
+        network.log_std.clamp_(min=math.log(NEAR / -special.ndtri(exploration / 2)))
+
+
+def _flatten(network: Network, task: Task[Any], exploration: float) -> None:
+    """Scale the logits down, judging by the states that the policy meets in the simulator."""
     batch = Batch(task, EPISODES)
     steps = itertools.islice(play(batch, Policy(network), 0), MOST_STEPS)
     seen = [torch.from_numpy(batch.observations[~(batch.terminated | batch.truncated)]) for _ in steps]
-    log_probabilities, _ = network(torch.cat(seen).to(network.scale.device))
+    log_probabilities = network(torch.cat(seen).to(network.scale.device))[0].log_probabilities
 
     def surplus(scale: float) -> float:
         return float(1 - (scale * log_probabilities).softmax(0).amax(0).mean()) - exploration

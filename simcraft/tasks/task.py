@@ -1,19 +1,22 @@
 """What a task is made of. A task holds no physics: it sees the game only through senses."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
 import numpy as np
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field
 
 from simcraft.checked import option
 from simcraft.profiles import as_profile
+from simcraft_sim.backend import Verb, command_table
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.records import Table
+from simcraft_sim.errors import InputError
 from simcraft_sim.mission.elements import Mission
 from simcraft_sim.profile import Profile
 
@@ -38,9 +41,6 @@ class Task(ABC, Generic[OptionsT]):
     options_class: type[OptionsT]
     presets: ClassVar[Mapping[str, Mapping[str, Any]]]
 
-    actions: ClassVar[Sequence[str]]
-    """The commands that each action sends, in Malmo's words."""
-
     map_key: ClassVar[str]
     """What the colours of `map` mean."""
 
@@ -52,13 +52,23 @@ class Task(ABC, Generic[OptionsT]):
     score: Callable[..., tuple[float, int]]
     """(settings, memory, senses): the step's reward and verdict."""
     planners: ClassVar[Mapping[str, Callable[..., int]]]
-    """Scripted agents, `expert` among them. (settings, plan, world, terrain): an action. They may read the world."""
+    """Scripted agents, `expert` among them. (settings, plan, world, terrain): a row of `actions`.
 
+    They may read the world.
+    """
+
+    actions: Sequence[str]
+    """The commands that each action sends, in Malmo's words, one to a line."""
+    continuous: bool = False
+    """Whether an action is the arguments of those lines, from -1 to 1. Every row must then send the same verbs."""
+    figures: tuple[str, ...] = ()
+    """Scalar fields of the memory, which are read when an episode has ended and reported as `mean_<name>`."""
     mission: Mission
     """What all levels share."""
     step_ticks: tuple[int, int]
     capacity: Capacity
     observation_space: Box
+    """One row, of uint8 or float32."""
     settings: Table
     training_seconds: float
     learner_settings: Mapping[str, Any]
@@ -68,6 +78,23 @@ class Task(ABC, Generic[OptionsT]):
         self.options = options
         profile = options.profile or Profile()
         self.profile = profile.without_lag() if options.timing == "ideal" else profile
+
+    @functools.cached_property
+    def action_space(self) -> "Box | Discrete[np.int64]":
+        if not self.continuous:
+            return Discrete(len(self.actions))
+        verbs = command_table(self.actions)["lines"]["verb"]
+        if (verbs != verbs[0]).any() or (verbs == Verb.NONE).any():
+            raise InputError(
+                f"{self.name} is continuous, so all its actions must send the same verbs in the same order"
+            )
+        return Box(-1, 1, verbs.shape[1:], np.float32)
+
+    def random_actions(self, random: np.random.Generator, *shape: int) -> NDArray[Any]:
+        """An array of this shape of actions, drawn uniformly."""
+        if self.continuous:
+            return random.uniform(-1, 1, shape + (self.action_space.shape or ())).astype(np.float32)
+        return random.integers(len(self.actions), size=shape)
 
     @abstractmethod
     def memories(self, count: int) -> Table: ...

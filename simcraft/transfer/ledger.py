@@ -3,7 +3,7 @@
 import csv
 import io
 import threading
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcraft.checked import checked
-from simcraft.evaluation import EPISODE
+from simcraft.evaluation import episode_with
 from simcraft.files import claim_folder, damaged, read_json, replace_file, write_json
 from simcraft.transfer.parting import Comparison
 from simcraft_bridge.lag import LagCounts
@@ -33,6 +33,9 @@ class Side:
     ticks: int
     path: list[tuple[float, float]]
     """The x and z after each step."""
+    actions: list[int] | list[list[float]] = field(default_factory=list)
+    figures: dict[str, float] = field(default_factory=dict)
+    """Older folders have neither these nor the actions."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,8 +60,13 @@ class Pair:
 
 def scores_of(pairs: list[Pair], side: str) -> NDArray[np.void]:
     sides: list[Side] = [getattr(pair, side) for pair in pairs]
-    rows = [(each.outcome == "success", each.outcome == "timeout", each.total_reward, each.steps) for each in sides]
-    return np.array(rows, EPISODE)
+    figures = [name for name in sides[0].figures if all(name in each.figures for each in sides)]
+
+    def row(each: Side) -> tuple[Any, ...]:
+        scores = each.outcome == "success", each.outcome == "timeout", each.total_reward, each.steps
+        return *scores, *(each.figures[name] for name in figures)
+
+    return np.array(list(map(row, sides)), episode_with(figures))
 
 
 class Ledger:

@@ -191,7 +191,9 @@ class Transfer:
 def _side(played: Played) -> Side:
     outcome: Any = "success" if played.success else "timeout" if played.timeout else "death"
     path = [(round(x, 3), round(z, 3)) for x, z in played.senses[["x", "z"]].tolist()]
-    return Side(outcome, sum(played.rewards.tolist()), len(played.actions), int(played.senses["ticks"].sum()), path)
+    totals = sum(played.rewards.tolist()), len(played.actions), int(played.senses["ticks"].sum())
+    actions = played.actions if played.actions.ndim == 1 else played.actions.clip(-1, 1)
+    return Side(outcome, *totals, path, actions.tolist(), played.figures)
 
 
 def _partings(pairs: list[Pair]) -> dict[str, Any]:

@@ -50,17 +50,17 @@ class Comparison:
 
 class Replayer:
     def __init__(self, task: Task[Any]) -> None:
-        self._profile, self._actions = task.profile, command_table(task.actions)
+        self._profile, lengths = task.profile, command_table(task.actions).lengths
         self._simulator = simulator = Simulator(
             task.mission,
             WORLDS,
             profile=dataclasses.replace(task.profile, command_delay=(0, LONGEST_DELAY)),
             wait_for_moves=False,
-            commands_a_step=self._actions.lengths["lines"],
+            commands_a_step=lengths["lines"],
             capacity=task.capacity,
         )
         self._level: Table = Table(Level, 1, **task.blank_levels(1).lengths)
-        self._seeds, self._commands = np.zeros(WORLDS, np.uint64), Table(Commands, WORLDS, **self._actions.lengths)
+        self._seeds, self._commands = np.zeros(WORLDS, np.uint64), Table(Commands, WORLDS, **lengths)
         self._reset = simulator.resetter(self._level, np.zeros(WORLDS, np.int32), self._seeds)
         self._step = simulator.stepper(self._commands, np.ones(WORLDS, bool))
         self._handlers = simulator.handlers[0]
@@ -107,8 +107,8 @@ class Replayer:
         self._seeds[0] = seed
         self._reset(0, WORLDS)
         yield 0, game.senses[0]
-        for step, (action, senses) in enumerate(zip(game.actions, game.senses[1:], strict=True), 1):
-            self._commands.memory[:] = self._actions.memory[action]
+        for step, (commands, senses) in enumerate(zip(game.commands, game.senses[1:], strict=True), 1):
+            self._commands.memory[:] = commands
             self._handlers["pace"] = (max(senses["ticks"], 1) + SLACK_TICKS * bool(senses["ending"]),) * 2
             self._step(0, WORLDS)
             self._simulator.check()

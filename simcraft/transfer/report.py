@@ -30,6 +30,7 @@ def write_report(path: Path, result: dict[str, Any], pairs: list[Pair], task: Ta
         result,
         levels=levels,
         summary=task.mission.summary,
+        figures=task.figures,
         map_key=task.map_key,
         assumed=task.profile,
         stand_in_note=STAND_IN_NOTE,

@@ -58,6 +58,6 @@ with pytest.MonkeyPatch.context() as patch:
 with pytest.raises(InputError, match="world 2"):
     ours.synchronize()
 
-ppo = PPO(ours, Network(ours.single_observation_space, 4, 8, 1), PPOSettings(horizon=3))
+ppo = PPO(ours, Network(ours.single_observation_space, ours.single_action_space, 8, 1), PPOSettings(horizon=3))
 ppo.start(0)
 assert ppo.iterate(1.0).isfinite().all()

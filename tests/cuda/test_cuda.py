@@ -6,11 +6,15 @@ import sys
 import types
 
 import numba
+import numpy as np
 import pytest
 import torch
 
+from simcraft import InputError, kernels
 from simcraft.arrays import CudaArrays
+from simcraft.batch import Batch
 from simcraft.cli import main
+from simcraft.tasks import make_task
 from tests.cuda.comparison import assert_plays_as_the_cpu
 from tests.shared import ROOT
 
@@ -46,6 +50,22 @@ def test_every_kernel_compiles_to_ptx_and_to_machine_code(emulated):
         ptx, _ = numba.cuda.compile_ptx(grid_of(kernel).py_func, signature, cc=(9, 0))
         assert ".entry" in ptx
         assert Program(ptx, "ptx", ProgramOptions(arch="sm_90")).compile("cubin").code.startswith(b"\x7fELF")
+
+
+@pytest.mark.usefixtures("facing")
+def test_continuous_actions_compile_and_nan_is_raised_at_the_next_check(emulated):
+    from simcraft_sim.compiled.cuda import grid_of
+
+    batch = Batch(make_task("facing"), 3, device=emulated)
+    batch.reset(0)
+    batch.actions[:] = [[0.25, 0.5], [0, np.nan], [-4, -0.5]]
+    batch.step()
+    assert batch.commands["lines"]["value"][::2].tolist() == [[0.25, 1], [-1, 0]]
+    assert batch.observations[:, 1] == pytest.approx([1 / 12, 0, 1 / 12])
+    with pytest.raises(InputError, match=r"world 1 .* NaN"):
+        batch.check()
+    act = kernels.act_continuously
+    assert ".entry" in numba.cuda.compile_ptx(grid_of(act).py_func, emulated.bound[act], cc=(9, 0))[0]
 
 
 def test_a_small_batch_in_numbas_cuda_simulator_plays_as_the_cpu():

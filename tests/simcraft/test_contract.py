@@ -22,11 +22,16 @@ every_preset = pytest.mark.parametrize(
 )
 
 
+def actions_in(space, count, seed=0):
+    space.seed(seed)
+    return [space.sample() for _ in range(count)]
+
+
 def history(envs, seed, watched=slice(None), steps=150):
     """All worlds take the same actions, so that a world's history depends on its seed alone."""
     results = [envs.reset(seed=seed)[0][watched]]
-    for action in np.random.default_rng(0).integers(envs.single_action_space.n, size=steps):
-        results += [array[watched] for array in envs.step(np.full(envs.num_envs, action))[:4]]
+    for action in actions_in(envs.single_action_space, steps):
+        results += [array[watched] for array in envs.step(np.full(envs.action_space.shape, action))[:4]]
     return np.concatenate([result.ravel() for result in results])
 
 
@@ -80,7 +85,7 @@ def test_an_exported_level_plays_exactly_as_the_generated_one(name, preset, seed
     exported = parse_mission(mission_xml(with_level(task.mission, generated.levels[0])))
     imported = Batch(task.fitted_to(exported), 1, levels=levels_of([exported]))
     imported.reset(seed)
-    for action in np.random.default_rng(seed).integers(len(task.actions), size=200):
+    for action in actions_in(task.action_space, 200, seed):
         assert imported.backend.senses[0] == generated.backend.senses[0]
         for batch in (generated, imported):
             batch.actions[:] = action

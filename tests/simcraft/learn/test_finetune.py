@@ -62,7 +62,7 @@ def test_resume_needs_no_parent_and_keeps_the_anchor(run, result, refusal):
 
 def likelihoods(run):
     batch = VectorEnv("fire-maze", 512).reset(seed=0)[0]
-    return simcraft.load(run).network(torch.from_numpy(batch))[0].detach()
+    return simcraft.load(run).network(torch.from_numpy(batch))[0].log_probabilities.detach()
 
 
 def test_the_penalty_holds_the_policy_near_the_pretrained_one(run, result):
@@ -77,7 +77,7 @@ def test_the_penalty_holds_the_policy_near_the_pretrained_one(run, result):
 def test_softening_changes_no_choice(run):
     network, before = simcraft.load(run).network, likelihoods(run)
     soften(network, make_task("fire-maze"), 0.5)
-    after = network(torch.from_numpy(VectorEnv("fire-maze", 512).reset(seed=0)[0]))[0]
+    after = network(torch.from_numpy(VectorEnv("fire-maze", 512).reset(seed=0)[0]))[0].log_probabilities
     assert after.argmax(0).equal(before.argmax(0))
     assert after.exp().amax(0).mean().item() == pytest.approx(0.5, abs=0.12)
 

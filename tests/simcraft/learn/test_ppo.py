@@ -16,7 +16,7 @@ SPACE = gym.spaces.Box(0, 1, (1,), np.uint8)
 
 def valuing_by_observation():
     """A network whose value is its one input, and whose two actions are equally likely."""
-    network = Network(SPACE, 2, width=1, layers=1)
+    network = Network(SPACE, gym.spaces.Discrete(2), width=1, layers=1)
     with torch.no_grad():
         network.hidden[0].weight.fill_(1)
         network.hidden[0].bias.zero_()
@@ -87,7 +87,8 @@ def test_ppo_learns_the_maze_in_1_000_000_steps():
     settings = PPOSettings(width=64)
     envs = gym.make_vec("simcraft/FireMaze-v0", settings.worlds, autoreset_mode="SameStep")
     torch.manual_seed(0)
-    ppo = PPO(envs, Network(envs.single_observation_space, 4, settings.width, settings.layers), settings)
+    network = Network(envs.single_observation_space, envs.single_action_space, settings.width, settings.layers)
+    ppo = PPO(envs, network, settings)
     assert evaluate(envs.task, Policy(ppo.network), 500)["success_rate"] < 0.3
     ppo.start(0)
     iterations = 1_000_000 // ppo.actions.numel()

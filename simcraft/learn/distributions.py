@@ -1,0 +1,72 @@
+"""What a network says of a batch's actions. Parameters are shaped (outputs, batch), so that arithmetic vectorises."""
+
+import math
+from typing import Protocol, Self
+
+import torch
+from torch import Generator, Tensor
+
+
+class Distribution(Protocol):
+    """Actions have a row for each member of the batch. Nothing here waits for a GPU."""
+
+    def sample(self, random: Generator) -> Tensor: ...
+
+    def likeliest(self) -> Tensor:
+        """Always within the action space."""
+
+    def log_probability(self, actions: Tensor) -> Tensor: ...
+
+    def entropy(self) -> Tensor:
+        """The mean over the batch."""
+
+    def divergence_from(self, other: Self) -> Tensor:
+        """KL(other || self), as the mean over the batch."""
+
+
+class Categorical:
+    def __init__(self, logits: Tensor) -> None:
+        self.log_probabilities = logits.log_softmax(0)
+
+    def sample(self, random: Generator) -> Tensor:
+        draws = torch.rand(self.log_probabilities.shape[1], generator=random, device=random.device)
+        return (self.log_probabilities[:-1].exp().cumsum(0) < draws).sum(0)
+
+    def likeliest(self) -> Tensor:
+        return self.log_probabilities.argmax(0)
+
+    def log_probability(self, actions: Tensor) -> Tensor:
+        return self.log_probabilities.gather(0, actions[None]).squeeze(0)
+
+    def entropy(self) -> Tensor:
+        logs = self.log_probabilities
+        return -(logs.exp() * logs).sum() / logs.shape[1]
+
+    def divergence_from(self, other: Self) -> Tensor:
+        logs = other.log_probabilities
+        return (logs.exp() * (logs - self.log_probabilities)).sum() / logs.shape[1]
+
+
+class Gaussian:
+    """Diagonal. Samples are left for the task to clip, so that their log-probabilities stay exact."""
+
+    def __init__(self, means: Tensor, log_std: Tensor) -> None:
+        self.means, self.log_std = means, log_std[:, None]
+
+    def sample(self, random: Generator) -> Tensor:
+        noise = torch.randn(self.means.shape, generator=random, device=random.device)
+        return self.means.addcmul(noise, self.log_std.exp()).T
+
+    def likeliest(self) -> Tensor:
+        return self.means.T.clamp(-1, 1).contiguous()
+
+    def log_probability(self, actions: Tensor) -> Tensor:
+        deviations = (actions.T - self.means) / self.log_std.exp()
+        return -deviations.square().sum(0) / 2 - (self.log_std + math.log(math.tau) / 2).sum()
+
+    def entropy(self) -> Tensor:
+        return (self.log_std + math.log(math.tau * math.e) / 2).sum()
+
+    def divergence_from(self, other: Self) -> Tensor:
+        squares = (2 * other.log_std).exp() + (other.means - self.means).square().mean(1, keepdim=True)
+        return (self.log_std - other.log_std + (squares / (2 * self.log_std).exp() - 1) / 2).sum()
