@@ -3,6 +3,7 @@
 import math
 from typing import Protocol, Self
 
+import numpy as np
 import torch
 from torch import Generator, Tensor
 
@@ -11,6 +12,9 @@ class Distribution(Protocol):
     """Actions have a row for each member of the batch. Nothing here waits for a GPU."""
 
     def sample(self, random: Generator) -> Tensor: ...
+
+    def sample_on_host(self, random: np.random.Generator) -> Tensor:
+        """For a game's one observation, where NumPy's calls cost less than PyTorch's."""
 
     def likeliest(self) -> Tensor:
         """Always within the action space."""
@@ -31,6 +35,10 @@ class Categorical:
     def sample(self, random: Generator) -> Tensor:
         draws = torch.rand(self.log_probabilities.shape[1], generator=random, device=random.device)
         return (self.log_probabilities[:-1].exp().cumsum(0) < draws).sum(0)
+
+    def sample_on_host(self, random: np.random.Generator) -> Tensor:
+        logs = self.log_probabilities.numpy()
+        return torch.from_numpy((logs + random.gumbel(size=logs.shape)).argmax(0))
 
     def likeliest(self) -> Tensor:
         return self.log_probabilities.argmax(0)
@@ -54,7 +62,12 @@ class Gaussian:
         self.means, self.log_std = means, log_std[:, None]
 
     def sample(self, random: Generator) -> Tensor:
-        noise = torch.randn(self.means.shape, generator=random, device=random.device)
+        return self._shifted(torch.randn(self.means.shape, generator=random, device=random.device))
+
+    def sample_on_host(self, random: np.random.Generator) -> Tensor:
+        return self._shifted(torch.from_numpy(random.standard_normal(self.means.shape, np.float32)))
+
+    def _shifted(self, noise: Tensor) -> Tensor:
         return self.means.addcmul(noise, self.log_std.exp()).T
 
     def likeliest(self) -> Tensor:

@@ -83,13 +83,13 @@ class GamePPO(Learner):
 
     def _play(self, batch: Batch, seed: int) -> Experience:
         taken: list[float] = []
-        policy = functools.partial(self._sample, torch.Generator().manual_seed(seed), taken)
+        policy = functools.partial(self._sample, np.random.default_rng(seed), taken)
         return Experience(play_episode(batch, policy, seed), np.array(taken, np.float32))
 
     @torch.no_grad()
-    def _sample(self, random: torch.Generator, taken: list[float], observation: NDArray[Any]) -> Any:
+    def _sample(self, random: np.random.Generator, taken: list[float], observation: NDArray[Any]) -> Any:
         distribution, _ = self._actor(torch.from_numpy(observation)[None])
-        actions = distribution.sample(random)
+        actions = distribution.sample_on_host(random)
         taken.append(distribution.log_probability(actions).item())
         return actions.numpy()[0]
 

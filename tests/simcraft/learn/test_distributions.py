@@ -35,9 +35,9 @@ def test_the_formulas_are_pytorchs(make):
 
 def test_gaussian_samples_have_their_mean_and_deviation_and_are_not_clipped():
     gaussian = Gaussian(torch.tensor([[0.25], [-3.0]]).expand(2, 20_000), torch.tensor([0.1, 0.5]).log())
-    samples = gaussian.sample(torch.Generator().manual_seed(0))
-    assert samples.mean(0).tolist() == pytest.approx([0.25, -3], abs=0.015)
-    assert samples.std(0).tolist() == pytest.approx([0.1, 0.5], rel=0.02)
+    for samples in gaussian.sample(torch.Generator().manual_seed(0)), gaussian.sample_on_host(np.random.default_rng(0)):
+        assert samples.mean(0).tolist() == pytest.approx([0.25, -3], abs=0.015)
+        assert samples.std(0).tolist() == pytest.approx([0.1, 0.5], rel=0.02)
 
 
 def test_a_policy_gives_the_clipped_mean():
