@@ -26,7 +26,7 @@ class Batch:
     """Write `actions` and call `step`; the other arrays then hold the result. All are on the device, and reused.
 
     With `levels`, episodes play those in place of the generator's, chosen by the seed's remainder. The back end is
-    a simulator unless another is given.
+    a simulator unless another is given. A simulator gets long levels a part at a time, unless `whole_levels`.
     """
 
     def __init__(
@@ -38,6 +38,7 @@ class Batch:
         device: Device | None = None,
         levels: Table | None = None,
         backend: Backend | None = None,
+        whole_levels: bool = False,
     ) -> None:
         if not (isinstance(count, int | np.integer) and 1 <= count <= MAX_WORLDS):
             raise InputError(f"the number of worlds must be from 1 to {MAX_WORLDS:,}, not {count!r}")
@@ -45,12 +46,14 @@ class Batch:
         self.device = device = device or Cpu()
         self.started = False
         table = command_table(task.actions)
+        extend = None if whole_levels or levels or backend else task.extend
         self.backend = backend = backend or Simulator(
             task.mission,
             count,
             profile=task.profile,
             step_ticks=task.step_ticks,
             commands_a_step=table.lengths["lines"],
+            head_start=task.head_start,
             capacity=task.capacity if levels is None else Capacity.for_levels(levels, task.capacity),
             device=device,
         )
@@ -65,7 +68,7 @@ class Batch:
         self.commands = commands = Table(Commands, count, **table.lengths).to(device)
         self.terminated, self.truncated, self.success = zeros(bool), zeros(bool), zeros(bool)
         self.memories, self.episodes = task.memories(count).to(device), Table(Episode, count).to(device)
-        self.levels = (levels or task.blank_levels(count)).to(device)
+        self.levels = (levels or task.blank_levels(count, whole=not extend)).to(device)
         self.seeds, self.restarts = zeros(np.uint64), zeros(bool)
 
         schedule = Table.of(
@@ -89,6 +92,8 @@ class Batch:
         self._deal = device.bind(deal, *progress, schedules, *own, self.levels.records, choices, self.seeds)
         self._reset = backend.resetter(self.levels, choices, self.seeds)
         self._begin = device.bind(begin, *progress, *own, senses, *views)
+        parts = episodes, *own, senses, self.levels.records, choices
+        self._extend = device.bind(kernels.extending(extend), *parts) if extend else None
 
     def reset(self, seed: int | Sequence[int | None] | None = None, mask: NDArray[np.bool_] | None = None) -> None:
         """Start new episodes. World i gets `seed + i`; without a seed, it goes on from its last episode's."""
@@ -200,6 +205,8 @@ class Batch:
         faulted = self._play(start, stop)
         if self._judge(start, stop):
             faulted |= self._restart(start, stop)
+        if self._extend and self._extend(start, stop):
+            faulted |= self._reset(start, stop)
         return faulted
 
     def _restart(self, start: int, stop: int) -> bool:

@@ -70,6 +70,7 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
             raise InputError(f"{min(batch_keywords)} is a keyword of make_vec; make gives one world, on the CPU")
         self.render_mode = _checked_mode(render_mode)
         self.task = make_task(task, **options)
+        self.task = self.task.watched() if render_mode else self.task
         self.observation_space, self.action_space = self.task.observation_space, self.task.action_space
         self._games = None if malmo is None else _in_games(self.task, malmo, 1, AutoresetMode.DISABLED)
         self.batch = self._games or Batch(self.task, 1)
@@ -137,6 +138,7 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.metadata = METADATA | {"autoreset_mode": mode}
         self.render_mode = _checked_mode(render_mode)
         self.task = make_task(task, **options)
+        self.task = self.task.watched() if render_mode else self.task
         if malmo is not None and str(device) != "cpu":
             raise InputError("a game's observations arrive on the CPU; leave out the device")
         self._arrays = arrays = arrays_for(device, threads)

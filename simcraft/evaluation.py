@@ -106,7 +106,7 @@ def level_in(path: Path, task: Task[Any]) -> tuple[Task[Any], Table]:
     """The level that a file draws, and the task sized to play it."""
     mission = read_mission(path, handlers=False)
     try:
-        task, level = task.fitted_to(mission), levels_of([mission])
+        task, level = task.fitted_to(mission), levels_of([mission], set_up=True)
         batch = Batch(task, 1, levels=level)
         batch.reset(0)
         task.check_start(batch.backend.senses[0])

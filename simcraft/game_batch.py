@@ -25,7 +25,12 @@ class GameBatch(Batch):
         raises: bool = False,
     ) -> None:
         self.games = MalmoBackend(
-            task.mission, clients, step_ticks=task.step_ticks, ms_per_tick=ms_per_tick, raises=raises
+            task.mission,
+            clients,
+            step_ticks=task.step_ticks,
+            head_start=task.head_start,
+            ms_per_tick=ms_per_tick,
+            raises=raises,
         )
         super().__init__(task, len(clients), autoreset=autoreset, backend=self.games)
         self.ticks, self.dropped = [0] * self.count, [False] * self.count

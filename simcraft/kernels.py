@@ -151,6 +151,25 @@ def dealing(generate: Callable[..., None]) -> Kernel:
 
 
 @functools.cache
+def extending(extend: Callable[..., bool]) -> Kernel:
+    def write_on(
+        index: int,
+        episodes: Array[Episode],
+        settings: Array[Any],
+        memories: Array[Any],
+        senses: Array[Senses],
+        levels: Array[Level],
+        choices: Array[int],
+    ) -> bool:
+        """Choose the next part of each level that needs one."""
+        needed = not episodes[index].over and extend(settings[0], memories[index], senses[index], levels[index])
+        choices[index] = int(np.int64(index)) if needed else -1
+        return needed
+
+    return inline_rule(write_on)
+
+
+@functools.cache
 def beginning(observe: Callable[..., None]) -> Kernel:
     def begin(
         index: int,

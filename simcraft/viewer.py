@@ -15,7 +15,6 @@ from simcraft.tasks.task import Task
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import InputError
 
-FRAME_MS = 250
 HELD_FRAMES = 3  # an episode's last frame stays this much longer
 
 
@@ -23,20 +22,20 @@ def film(
     task: Task[Any], agent: Agent, episodes: int = 1, seed: int = 0, level: Table | None = None
 ) -> list[NDArray[np.uint8]]:
     """A frame for each step of the episodes that an evaluation with this seed starts with."""
-    batch, frames = Batch(task, 1, levels=level), []
+    batch, frames = Batch(task.watched(), 1, levels=level), []
     for episode in range(episodes):
         frames += [batch.render("rgb_array")[0] for _ in play(batch, agent, first_seed(seed) + episode)]
         frames += frames[-1:] * HELD_FRAMES
     return frames
 
 
-def save_gif(frames: list[NDArray[np.uint8]], path: Path) -> None:
+def save_gif(frames: list[NDArray[np.uint8]], path: Path, frame_ms: int) -> None:
     first, *rest = map(Image.fromarray, frames)
-    first.save(gif := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=FRAME_MS, loop=0)
+    first.save(gif := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=frame_ms, loop=0)
     replace_file(path, gif.getvalue())
 
 
-def show(frames: list[NDArray[np.uint8]], title: str) -> None:
+def show(frames: list[NDArray[np.uint8]], title: str, frame_ms: int) -> None:
     """Loop the frames in a window until it is closed."""
     from matplotlib import animation, pyplot
 
@@ -51,5 +50,5 @@ def show(frames: list[NDArray[np.uint8]], title: str) -> None:
         image.set_data(frame)
         return [image]
 
-    _playing = animation.FuncAnimation(figure, draw, frames, interval=FRAME_MS)  # it stops when it is collected
+    _playing = animation.FuncAnimation(figure, draw, frames, interval=frame_ms)  # it stops when it is collected
     pyplot.show()

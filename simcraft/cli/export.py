@@ -22,7 +22,7 @@ def run(given: Namespace) -> dict[str, Any]:
         from simcraft_sim.mission.level import with_level
         from simcraft_sim.mission.writer import mission_xml
 
-        batch = Batch(task_of(given.task, given), 1)
+        batch = Batch(task_of(given.task, given), 1, whole_levels=True)
         batch.reset(given.seed)
         xml = mission_xml(with_level(batch.task.mission, batch.levels[0]))
     if given.out:

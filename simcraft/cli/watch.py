@@ -31,9 +31,9 @@ def run(given: Namespace) -> dict[str, Any]:
         task, level = level_in(given.mission, task) if given.mission else (task, None)
         frames = viewer.film(task, agent, given.episodes, given.seed, level)
     if given.out:
-        viewer.save_gif(frames, given.out)
+        viewer.save_gif(frames, given.out, task.frame_ms)
     else:
-        viewer.show(frames, f"SimCraft: {task.name}")
+        viewer.show(frames, f"SimCraft: {task.name}", task.frame_ms)
     return {"gif": given.out and str(given.out), "episodes": given.episodes}
 
 

@@ -110,7 +110,7 @@ class Training:
         folder, task = self.folder, self.run.make_task()
         self._describe(scores=dict(scores))
         plot(self.curve, f"{task.name}: episodes during training in the {self.run.played_in}", folder.curve)
-        viewer.save_gif(viewer.film(task, folder.policy(), episodes=3), folder.gif)
+        viewer.save_gif(viewer.film(task, folder.policy(), episodes=3), folder.gif, task.frame_ms)
         files = {"run": str(folder.path), "curve": str(folder.curve), "gif": str(folder.gif)}
         where = {"played_in": self.run.played_in, "stand_in": self.run.played_in == "stand-in"}
         return files | where | {"seconds": self.seconds, "steps": self.steps, "dropped": self.learner.dropped}

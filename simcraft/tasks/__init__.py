@@ -14,7 +14,11 @@ class Entry(NamedTuple):
     path: str
 
 
-CATALOGUE = {"fire-maze": Entry("simcraft/FireMaze-v0", "simcraft.tasks.fire_maze.task:FireMaze")}
+CATALOGUE = {
+    "fire-maze": Entry("simcraft/FireMaze-v0", "simcraft.tasks.fire_maze.task:FireMaze"),
+    "lava-corridor": Entry("simcraft/LavaCorridor-v0", "simcraft.tasks.lava_corridor.task:LavaCorridor"),
+    "ghast-tennis": Entry("simcraft/GhastTennis-v0", "simcraft.tasks.ghast_tennis.task:GhastTennis"),
+}
 
 
 def task_name(name: str) -> str:

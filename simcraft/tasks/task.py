@@ -1,5 +1,7 @@
 """What a task is made of. A task holds no physics: it sees the game only through senses."""
 
+import copy
+import dataclasses
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -16,8 +18,9 @@ from simcraft.profiles import as_profile
 from simcraft_sim.backend import Verb, command_table
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.records import Table
-from simcraft_sim.errors import InputError
-from simcraft_sim.mission.elements import Mission
+from simcraft_sim.errors import InputError, MissionError
+from simcraft_sim.mission.elements import AgentHandler, Mission
+from simcraft_sim.mission.flat import flat_world
 from simcraft_sim.profile import Profile
 
 # How `score` judges a step.
@@ -47,6 +50,11 @@ class Task(ABC, Generic[OptionsT]):
     # Compiled rules, as static methods. Each takes the task's settings and one world's memory first.
     generate: Callable[..., None]
     """(settings, memory, level, seed): writes the level."""
+    extend: Callable[..., bool] | None = None
+    """(settings, memory, senses, level): writes the next part of a long level if it is needed, and says whether.
+
+    `generate` then writes only as much as its table has room for, so that a reset costs the same at any length.
+    """
     observe: Callable[..., None]
     """(settings, memory, senses, observation): runs once for each senses; `senses.ticks` is 0 after a reset."""
     score: Callable[..., tuple[float, int]]
@@ -66,6 +74,9 @@ class Task(ABC, Generic[OptionsT]):
     mission: Mission
     """What all levels share."""
     step_ticks: tuple[int, int]
+    head_start: int = 0
+    """Ticks that the world runs, after a level's set-up commands, before the first observation."""
+    frame_ms: int = 250
     capacity: Capacity
     observation_space: Box
     """One row, of uint8 or float32."""
@@ -100,7 +111,8 @@ class Task(ABC, Generic[OptionsT]):
     def memories(self, count: int) -> Table: ...
 
     @abstractmethod
-    def blank_levels(self, count: int) -> Table: ...
+    def blank_levels(self, count: int, *, whole: bool = True) -> Table:
+        """With room for whole levels, or if the task can `extend` them, for a part."""
 
     @abstractmethod
     def blank_plans(self, count: int) -> Table: ...
@@ -109,9 +121,23 @@ class Task(ABC, Generic[OptionsT]):
     def fitted_to(self, mission: Mission) -> Self:
         """This task, sized for the level that a mission draws."""
 
-    @abstractmethod
     def check_start(self, senses: Any) -> None:
         """Raise `MissionError` if these first senses of a level from a file are not what the task can play."""
+
+    def watching_handlers(self) -> tuple[AgentHandler, ...]:
+        """Grids and ranges that only `picture` and `text` need."""
+        return ()
+
+    def watched(self) -> Self:
+        """This task, with those after its own."""
+        handlers = {type(handler): handler for handler in self.mission.handlers}
+        for extra in self.watching_handlers():
+            (field,) = (each.name for each in dataclasses.fields(extra))
+            joined: Any = {field: getattr(handlers.get(type(extra)), field, ()) + getattr(extra, field)}
+            handlers[type(extra)] = dataclasses.replace(extra, **joined)
+        task = copy.copy(self)
+        task.mission = dataclasses.replace(self.mission, handlers=tuple(handlers.values()))
+        return task
 
     @abstractmethod
     def picture(self, senses: Any, memory: Any) -> NDArray[np.uint8]: ...
@@ -122,3 +148,9 @@ class Task(ABC, Generic[OptionsT]):
 
     @abstractmethod
     def text(self, senses: Any, memory: Any) -> str: ...
+
+
+def check_ground(mission: Mission, generator: str, arena: str) -> None:
+    theirs, ours = flat_world(mission.world.generator_string), flat_world(generator)
+    if (theirs.layers, theirs.humid) != (ours.layers, ours.humid):
+        raise MissionError(f'{arena} must stand on generatorString="{generator}"')

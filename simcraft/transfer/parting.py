@@ -57,6 +57,7 @@ class Replayer:
             profile=dataclasses.replace(task.profile, command_delay=(0, LONGEST_DELAY)),
             wait_for_moves=False,
             commands_a_step=lengths["lines"],
+            head_start=task.head_start,
             capacity=task.capacity,
         )
         self._level: Table = Table(Level, 1, **task.blank_levels(1).lengths)

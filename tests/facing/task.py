@@ -90,7 +90,7 @@ class Facing(Task):
     def memories(self, count):
         return Table(Memory, count)
 
-    def blank_levels(self, count):
+    def blank_levels(self, count, *, whole=True):
         return Table(Level, count, draws=0)
 
     def blank_plans(self, count):

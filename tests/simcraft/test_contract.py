@@ -10,7 +10,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from simcraft.batch import Batch
-from simcraft.evaluation import first_seed
+from simcraft.evaluation import evaluate, first_seed
 from simcraft.tasks import CATALOGUE, make_task, task_class
 from simcraft_sim.compiled.cpu import SLICE
 from simcraft_sim.mission.level import levels_of, with_level
@@ -20,6 +20,9 @@ from simcraft_sim.mission.writer import mission_xml
 every_preset = pytest.mark.parametrize(
     ("name", "preset"), [(name, preset) for name in CATALOGUE for preset in task_class(name).presets]
 )
+
+# Every mission through the bridge draws its whole arena.
+SMALL = {"lava-corridor": {"length": 40}}
 
 
 def actions_in(space, count, seed=0):
@@ -68,7 +71,9 @@ def test_observations_stay_in_their_space_and_episodes_end(name, preset):
     envs.action_space.seed(0)
     observations, _ = envs.reset(seed=0)
     ended = np.zeros(256, bool)
-    for _ in range(300):
+    for _ in range(2400):
+        if ended.all():
+            return
         assert observations in envs.observation_space
         observations, _, terminated, truncated, _ = envs.step(envs.action_space.sample())
         assert not (terminated & truncated).any()
@@ -76,34 +81,87 @@ def test_observations_stay_in_their_space_and_episodes_end(name, preset):
     assert ended.all()
 
 
+def sensed(batch):
+    """The first world's senses, without what lies past the end of its list of entities."""
+    senses = batch.backend.senses[0]
+    entities = senses["entities"][: senses["entity_count"]]
+    return [entities.tolist() if name == "entities" else senses[name].tolist() for name in senses.dtype.names]
+
+
+def experts_episode(batch, seed):
+    """The actions, and the senses before each and after the last."""
+    batch.reset(seed)
+    expert, actions, senses = batch.planner("expert"), [], [sensed(batch)]
+    while not (actions and (batch.terminated[0] or batch.truncated[0])):
+        batch.actions[:] = expert(None)
+        batch.step()
+        actions.append(batch.actions[0].copy())
+        senses.append(sensed(batch))
+    return actions, senses
+
+
 @every_preset
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_an_exported_level_plays_exactly_as_the_generated_one(name, preset, seed):
-    task = make_task(name, preset)
-    generated = Batch(task, 1)
-    generated.reset(seed)
-    exported = parse_mission(mission_xml(with_level(task.mission, generated.levels[0])))
-    imported = Batch(task.fitted_to(exported), 1, levels=levels_of([exported]))
-    imported.reset(seed)
-    for action in actions_in(task.action_space, 200, seed):
-        assert imported.backend.senses[0] == generated.backend.senses[0]
-        for batch in (generated, imported):
+    task = make_task(name, preset, **SMALL.get(name, {}))
+    whole = Batch(task, 1, whole_levels=True)
+    whole.reset(seed)
+    exported = parse_mission(mission_xml(with_level(task.mission, whole.levels[0])))
+    imported = Batch(task.fitted_to(exported), 1, levels=levels_of([exported], set_up=True))
+    batches = Batch(task, 1), imported
+    for batch in batches:
+        batch.reset(seed)
+    for action in actions_in(task.action_space, 100, seed):
+        assert sensed(batches[0]) == sensed(batches[1])
+        for batch in batches:
             batch.actions[:] = action
             batch.step()
+    assert experts_episode(batches[0], seed) == experts_episode(batches[1], seed)
+
+
+@every_preset
+def test_the_experts_episodes_are_the_same_through_the_bridge(name, preset):
+    options = {"preset": preset, "timing": "ideal", **SMALL.get(name, {})}
+    simulated, bridged = (gym.make(CATALOGUE[name].gym_id, **options, **where) for where in ({}, {"malmo": "stand-in"}))
+    for seed in range(2):
+        actions, _ = experts_episode(simulated.unwrapped.batch, seed)
+        assert np.array_equal(simulated.reset(seed=seed)[0], bridged.reset(seed=seed)[0])
+        for action in actions:
+            ours, theirs = simulated.step(action), bridged.step(action)
+            assert (ours[0].tolist(), *ours[1:4]) == (theirs[0].tolist(), *theirs[1:4])
+        assert ours[4]["success"] == theirs[4]["success"]
 
 
 @every_preset
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
 def test_the_bridge_in_lock_step_gives_exactly_what_the_simulator_does(name, preset, mode):
-    options = {"preset": preset, "timing": "ideal", "autoreset_mode": mode}
+    options = {"preset": preset, "timing": "ideal", "autoreset_mode": mode, **SMALL.get(name, {})}
     through_the_bridge = vector(name, 3, malmo="stand-in", **options)
-    assert np.array_equal(history(through_the_bridge, 7, steps=120), history(vector(name, 3, **options), 7, steps=120))
+    simulated = vector(name, 3, **options)
+    for seed in (7, 20):
+        assert np.array_equal(history(through_the_bridge, seed, steps=60), history(simulated, seed, steps=60))
     assert max(client.episode.first["TotalTime"] for client in through_the_bridge.batch.games.clients) > 0  # reused
 
 
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_gymnasiums_checker_through_the_bridge(name):
-    check_env(gym.make(CATALOGUE[name].gym_id, malmo="stand-in"))
+    check_env(gym.make(CATALOGUE[name].gym_id, malmo="stand-in", **SMALL.get(name, {})))
+
+
+@every_preset
+def test_the_expert_succeeds_in_95_percent_of_levels(name, preset):
+    assert evaluate(make_task(name, preset), "expert", 300)["success_rate"] >= 0.95
+
+
+@every_preset
+def test_watching_changes_nothing_and_shows_the_episode(name, preset):
+    plain, watched = (vector(name, 1, preset=preset, render_mode=mode) for mode in (None, "rgb_array"))
+    watched.reset(seed=0)
+    (first,) = watched.render()
+    assert np.array_equal(history(plain, 0, steps=12), history(watched, 0, steps=12))
+    assert first.shape == watched.render()[0].shape
+    assert not np.array_equal(first, watched.render()[0])
+    assert "@" in watched.batch.render("ansi")[0]
 
 
 @pytest.mark.parametrize("name", CATALOGUE)

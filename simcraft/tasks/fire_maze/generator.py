@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from simcraft.tasks.fire_maze.arena import EMERALD, FEET, FLOOR, GLASS, LANTERN, Memory, Settings
+from simcraft.tasks.fire_maze.arena import DIAMOND, EMERALD, FEET, FLOOR, GLASS, LANTERN, Memory, Settings
 from simcraft_sim.blocks import AIR, CARPET, FIRE, NETHERRACK
 from simcraft_sim.compiled.chance import LEVEL_STREAM, below, split, uniform
-from simcraft_sim.compiled.kernels import inline_rule, rule
+from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import items
-from simcraft_sim.mission.level import CUBOID, PATTERN, Level, add_draw
+from simcraft_sim.mission.level import CUBOID, ITEM, PATTERN, Level, add_draw
 
 # What a cell of the sketch holds. The flood marks the cells that it has reached.
 WALL, PASSAGE, BARE, ALIGHT, EXIT, OUTSIDE, QUEUED = range(7)
@@ -28,6 +28,8 @@ def generate(settings: Settings, memory: Memory, level: Level, seed: np.uint64) 
             break
     level.x, level.y, level.z, level.placed = start + 0.5, FEET, 1.5, True
     _draw(memory, level, size, settings.netherrack)
+    if settings.items:
+        _add_items(memory, level, size, settings.items + 0, start)
 
 
 @inline_rule
@@ -163,3 +165,19 @@ def _is_beside_carpet(memory: Memory, side: int, cell: int) -> bool:
     for step in (-side, 1, -1, side):
         found |= items(memory.sketch)[cell + step] & ~FLOODED == PASSAGE
     return found
+
+
+@rare_rule
+def _add_items(memory: Memory, level: Level, size: int, wanted: int, start: int) -> None:
+    """In passages out of the player's first reach. A cramped maze may get fewer."""
+    sketch, spots, side, count = items(memory.sketch), items(memory.queue), size + 2, 0
+    for cell in range(side * side):
+        if sketch[cell] & ~FLOODED == PASSAGE and max(abs(cell % side - start), cell // side - 1) > 1:
+            spots[count] = cell
+            count += 1
+    for _ in range(min(wanted, count)):
+        chosen = below(memory.chance, count)
+        x, z = spots[chosen] % side, spots[chosen] // side
+        count -= 1
+        spots[chosen] = spots[count]
+        add_draw(level, ITEM, DIAMOND, (x, FEET, z), (x, FEET, z))

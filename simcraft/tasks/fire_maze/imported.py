@@ -5,17 +5,15 @@ from typing import Any
 import numpy as np
 
 from simcraft.tasks.fire_maze.arena import EMERALD, FEET, GROUND, LARGEST, MAX_EXITS, SMALLEST
+from simcraft.tasks.task import check_ground
 from simcraft_sim.blocks import CUBE, FUEL, TRAITS
 from simcraft_sim.errors import MissionError
 from simcraft_sim.mission.elements import Mission
-from simcraft_sim.mission.flat import flat_world
 from simcraft_sim.mission.level import levels_of
 
 
 def size_of(mission: Mission) -> int:
-    theirs, ours = flat_world(mission.world.generator_string), flat_world(GROUND)
-    if (theirs.layers, theirs.humid) != (ours.layers, ours.humid):
-        raise MissionError(f'a fire maze must stand on generatorString="{GROUND}"')
+    check_ground(mission, GROUND, "a fire maze")
     draws = levels_of([mission])[0]["draws"]
     west, north = (min(draws[name], default=0) for name in ("x0", "z0"))
     east, south = (max(draws[name], default=0) for name in ("x1", "z1"))

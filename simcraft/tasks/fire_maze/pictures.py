@@ -1,6 +1,6 @@
 """The fire maze from above, with north at the top, drawn from the senses alone."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,15 +8,12 @@ from PIL import Image, ImageColor, ImageDraw
 
 from simcraft.tasks.fire_maze.arena import BEACON, EMERALD
 from simcraft.tasks.fire_maze.senses import visited
+from simcraft.tasks.looks import PLAYER, Look, seen_in
 from simcraft_sim.blocks import AIR, CARPET, FIRE
+from simcraft_sim.entity_kinds import ITEM
 
 PIXELS = 400
 BAR = 12
-
-
-class Look(NamedTuple):
-    letter: str
-    colour: str
 
 
 WALL = Look("#", "#5f8c93")
@@ -28,7 +25,7 @@ LOOKS = {
     BEACON: Look("#", "#273a4a"),
 }
 FIRE_ABOVE = Look("^", "#ffa51f")
-PLAYER = Look("@", "#2450d8")
+DIAMOND = Look("d", "#22d3ee")
 TRAIL = "#93a9ee"
 
 
@@ -37,6 +34,8 @@ def text(senses: Any, side: int) -> str:
     letters = [[LOOKS.get(kind, WALL).letter for kind in row] for row in feet.tolist()]
     for z, x in np.argwhere((head == FIRE) & (feet != FIRE)):
         letters[z][x] = FIRE_ABOVE.letter
+    for item in seen_in(senses, ITEM):
+        letters[int(item["z"])][int(item["x"])] = DIAMOND.letter
     letters[int(senses["z"])][int(senses["x"])] = PLAYER.letter
     status = f"life {senses['life']:.0f}  tick {senses['total_time']}"
     return "\n".join([*map("".join, letters), status]) + "\n"
@@ -63,6 +62,8 @@ def picture(senses: Any, memory: Any, side: int) -> NDArray[np.uint8]:
     for z, x in np.argwhere(head == FIRE):
         left, top, right, bottom = box(x, z, 0.1)
         pen.polygon([(left, bottom), ((left + right) / 2, top), (right, bottom)], FIRE_ABOVE.colour)
+    for item in seen_in(senses, ITEM):
+        pen.regular_polygon((item["x"] * scale, item["z"] * scale, 0.3 * scale), 4, 45, DIAMOND.colour, "black")
     pen.ellipse(box(senses["x"] - 0.5, senses["z"] - 0.5, 0.18), PLAYER.colour, "white")
     if senses["life"] > 0:
         pen.rectangle((0, side * scale, image.width * senses["life"] / 20, image.height), "#d22630")

@@ -1,16 +1,17 @@
 """Scripted agents that read the world and plan afresh at every step."""
 
-from simcraft.tasks.fire_maze.arena import EMERALD, FEET, HEAD, Settings
+from simcraft.tasks.fire_maze.arena import DIAMOND, EMERALD, FEET, HEAD, Settings
 from simcraft_sim.blocks import CUBE, FIRE, FUEL
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import I32, Record, Span, items
 from simcraft_sim.minecraft.boxes import floor, position
 from simcraft_sim.minecraft.cells import kind_at, traits
-from simcraft_sim.minecraft.state import Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World, unless_plain
 
 # What entering a cell costs, in steps. A step in fire is mostly fatal; carpet near fire may be alight on arrival.
 IN_FIRE, NEXT_TO_FIRE, NEAR_FIRE = 200, 6, 1
 BLOCKED = 1 << 28
+DETOUR = 12  # the most that an item is worth, in steps
 
 
 class Plan(Record):
@@ -21,7 +22,7 @@ class Plan(Record):
 
 @rule
 def expert(settings: Settings, plan: Plan, world: World, terrain: Terrain) -> int:
-    """Takes the shortest way that keeps clear of fire at foot and head height."""
+    """Takes the shortest way that keeps clear of fire at foot and head height, with short detours for items."""
     return _first_step(settings.size + 2, plan, world, terrain, 1)
 
 
@@ -45,7 +46,22 @@ def _first_step(side: int, plan: Plan, world: World, terrain: Terrain, caution: 
             if caution and FIRE in (kind_at(world, terrain, x, FEET, z), kind_at(world, terrain, x, HEAD, z)):
                 _add_danger(side, plan, world, terrain, x, z)
 
-    settled = False
+    _settle(side, plan)
+    if caution and _value_items(world, side, plan):
+        _settle(side, plan)
+
+    at_x, _, at_z = position(world.player)
+    cell = min(max(floor(at_z), 1), side - 2) * side + min(max(floor(at_x), 1), side - 2)
+    best, steps = 0, (-side, side, -1, 1)
+    for action in range(4):
+        if costs[cell + steps[action]] < costs[cell + steps[best]]:
+            best = action
+    return best
+
+
+@rule
+def _settle(side: int, plan: Plan) -> None:
+    tolls, costs, settled = items(plan.tolls), items(plan.costs), False
     while not settled:
         settled = True
         for sweep in range(2 * side * side):  # forward and then backward, so that costs travel fast either way
@@ -55,13 +71,16 @@ def _first_step(side: int, plan: Plan, world: World, terrain: Terrain, caution: 
                 if cost < costs[cell]:
                     costs[cell], settled = cost, False
 
-    at_x, _, at_z = position(world.player)
-    cell = min(max(floor(at_z), 1), side - 2) * side + min(max(floor(at_x), 1), side - 2)
-    best, steps = 0, (-side, side, -1, 1)
-    for action in range(4):
-        if costs[cell + steps[action]] < costs[cell + steps[best]]:
-            best = action
-    return best
+
+@unless_plain()
+def _value_items(world: World, side: int, plan: Plan) -> bool:
+    """Make the cell of each item cheaper. A player beside one has it already."""
+    entities, costs = items(world.entities), items(plan.costs)
+    for index in range(world.entity_count):
+        cell = floor(entities[index].z) * side + floor(entities[index].x)
+        if entities[index].stack.item == DIAMOND and 0 <= cell < len(costs) and costs[cell] < BLOCKED:
+            costs[cell] -= DETOUR
+    return world.entity_count > 0
 
 
 @inline_rule

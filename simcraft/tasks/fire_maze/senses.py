@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simcraft.tasks.fire_maze.arena import EMERALD, Memory, Settings
+from simcraft.tasks.fire_maze.arena import DIAMOND, EMERALD, Memory, Settings
 from simcraft.tasks.task import FAILED, PLAYING, SUCCEEDED, TIMED_OUT
 from simcraft_sim.backend import DIED, RUNNING, TOUCHED, Senses
 from simcraft_sim.blocks import CUBE, FIRE, TRAITS
-from simcraft_sim.compiled.kernels import inline_rule, rule
+from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.octets import matching, read_octet, write_octet
 from simcraft_sim.compiled.records import Array, items
 
@@ -21,6 +21,8 @@ VIEW_SIZE = 4 * VIEW * VIEW
 BEARINGS = 2  # how many of the nearest exits are pointed to
 SCALES = (1, 3, 30)
 HIGHEST = [*np.repeat([1, 1, MOST_VISITS, 1], VIEW * VIEW), *SCALES * 4 * BEARINGS, 20]
+ITEMS_HIGHEST = [*[1] * VIEW * VIEW, *SCALES * 4]
+_ITEMS_START = len(HIGHEST)
 
 # For each offset along an axis, from -FAR: how far back it lies on each scale, and how far forward.
 _FAR, _AXIS = SCALES[-1], 2 * len(SCALES)
@@ -62,6 +64,30 @@ def observe(settings: Settings, memory: Memory, senses: Senses, observation: Arr
     chart[here] = observation[(VISITS * VIEW + RADIUS) * VIEW + RADIUS] = visits
     _point_to_exits(memory, x, z, observation)
     observation[VIEW_SIZE + BEARINGS * 2 * _AXIS] = int(senses.life + 0.5)
+    if settings.items:
+        _show_items(memory, senses, x, z, observation)
+
+
+@rare_rule
+def _show_items(memory: Memory, senses: Senses, x: int, z: int, observation: Array[int]) -> None:
+    """A plane of those in view, and the way to the nearest."""
+    entities, inventory, nearest, way_x, way_z = items(senses.entities), items(senses.inventory), 1 << 30, 0, 0
+    for place in range(_ITEMS_START, len(observation)):
+        observation[place] = 0
+    for index in range(senses.entity_count):
+        dx, dz = int(entities[index].x) - x, int(entities[index].z) - z
+        if entities[index].stack.item != DIAMOND or max(abs(dx), abs(dz)) > _FAR:
+            continue
+        if max(abs(dx), abs(dz)) <= RADIUS:
+            observation[_ITEMS_START + (dz + RADIUS) * VIEW + dx + RADIUS] = 1
+        if abs(dx) + abs(dz) < nearest:
+            nearest, way_x, way_z = abs(dx) + abs(dz), dx, dz
+    for scale in range(_AXIS):
+        observation[_ITEMS_START + VIEW * VIEW + scale] = _AXIS_CODES[8 * (way_z + _FAR) + scale]
+        observation[_ITEMS_START + VIEW * VIEW + _AXIS + scale] = _AXIS_CODES[8 * (way_x + _FAR) + scale]
+    memory.diamonds = 0
+    for slot in range(len(inventory)):
+        memory.diamonds += inventory[slot].count * (inventory[slot].item == DIAMOND)
 
 
 @inline_rule

@@ -31,6 +31,7 @@ from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.level import Level
 
 ESCAPE, DEATH, WHOLE_TIME = 1.0, -1.0, -0.9  # so running out of time is better than dying, however soon
+ITEM, PUBLISHED_ITEM = 0.25, 75.0  # each a quarter of an escape
 
 
 def _as_range(value: Any) -> Any:
@@ -46,6 +47,7 @@ class FireMazeOptions(Options):
     size: Annotated[int, Field(ge=SMALLEST, le=LARGEST)] = option(7, "the maze's side, from 5 to 31")
     exits: Annotated[int, Field(ge=1, le=MAX_EXITS)] = option(2, "emerald columns, from 1 to 6")
     fires: Annotated[int, Field(ge=0)] = option(2, "starting fires, at most the size")
+    items: Annotated[int, Field(ge=0)] = option(0, "diamonds to collect on the way out, at most the size")
     netherrack: Share = option(0.5, "the share of passages with netherrack below, where fire never dies")
     loops: Share = option(0.2, "the mean share of walls between passages that are knocked through")
     step_ticks: Annotated[tuple[Ticks, Ticks], BeforeValidator(_as_range)] = option(
@@ -56,8 +58,9 @@ class FireMazeOptions(Options):
     )
 
     def __post_init__(self) -> None:
-        if self.fires > self.size:
-            raise ValueError(f"a maze of size {self.size} has room for {self.size} fires, not {self.fires}")
+        for name in ("fires", "items"):
+            if (count := getattr(self, name)) > self.size:
+                raise ValueError(f"a maze of size {self.size} has room for {self.size} {name}, not {count}")
         if self.step_ticks[0] > self.step_ticks[1]:
             raise ValueError(f"step_ticks must give the shortest first, not {self.step_ticks}")
 
@@ -71,6 +74,7 @@ class FireMaze(Task[FireMazeOptions]):
         "7x7": {},
         "10x10": {"size": 10},
         "inferno": {"size": 21, "fires": 10, "loops": 0.5},
+        "salvage": {"size": 10, "items": 4},
     }
     actions = ("movenorth 1", "movesouth 1", "movewest 1", "moveeast 1")
     map_key = "green is an exit, orange fire, white carpet and black bare floor"
@@ -87,7 +91,10 @@ class FireMaze(Task[FireMazeOptions]):
         seconds = 9 * max(size, 10)
         ticks = np.arange(options.step_ticks[0], options.step_ticks[1] + 1).clip(self.profile.shortest_move)
         step_reward = WHOLE_TIME * float(ticks.mean()) / (20 * seconds)
-        self.mission = _mission(size, seconds, _PUBLISHED_REWARDS if published else _escape_rewards(step_reward))
+        rewards = _PUBLISHED_REWARDS if published else _escape_rewards(step_reward)
+        collecting = _collecting(side, PUBLISHED_ITEM if published else ITEM) if options.items else ()
+        self.mission = _mission(size, seconds, rewards + collecting)
+        self.figures = ("diamonds",) if options.items else ()
         # Fire lives at foot and head height only, and the window holds those cells' neighbours.
         self.capacity = Capacity(
             corner=(0, FLOOR - 1, 0),
@@ -95,11 +102,14 @@ class FireMaze(Task[FireMazeOptions]):
             chunks=0,
             updates=2 * size * size,
             disturbed=12,
-            entities=0,
+            entities=options.items,
+            stocks=0,
             touched=2,
         )
-        self.observation_space = Box(0, np.array(senses.HIGHEST, np.uint8), dtype=np.uint8)
-        shared = {name: getattr(options, name) for name in ("size", "exits", "fires", "netherrack", "loops")}
+        self.observation_space = Box(
+            0, np.array(senses.HIGHEST + senses.ITEMS_HIGHEST * bool(options.items), np.uint8), dtype=np.uint8
+        )
+        shared = {name: getattr(options, name) for name in ("size", "exits", "fires", "items", "netherrack", "loops")}
         self.settings = Table.of(Settings, **shared, published=published, death_reward=DEATH + step_reward)
         self.training_seconds = 10 if size <= 7 else 60 if size <= 12 else 600
         self.learner_settings = (
@@ -113,16 +123,17 @@ class FireMaze(Task[FireMazeOptions]):
             Memory, count, exits=MAX_EXITS, chart=senses.chart_length(size), sketch=self.side**2, queue=size**2
         )
 
-    def blank_levels(self, count: int) -> Table:
+    def blank_levels(self, count: int, *, whole: bool = True) -> Table:
         options = self.options
-        return Table(Level, count, draws=1 + options.exits + options.fires, pattern=2 * options.size**2)
+        return Table(Level, count, draws=1 + options.exits + options.fires + options.items, pattern=2 * options.size**2)
 
     def blank_plans(self, count: int) -> Table:
         return Table(planners.Plan, count, tolls=self.side**2, costs=self.side**2)
 
     def fitted_to(self, mission: xml.Mission) -> Self:
         size = imported.size_of(mission)
-        return type(self)(dataclasses.replace(self.options, size=size, fires=min(self.options.fires, size)))
+        counts = {name: min(getattr(self.options, name), size) for name in ("fires", "items")}
+        return type(self)(dataclasses.replace(self.options, size=size, **counts))
 
     def check_start(self, senses: Any) -> None:
         imported.check_start(senses, self.side)
@@ -169,6 +180,14 @@ def _mission(size: int, seconds: int, rewards: tuple[xml.AgentHandler, ...]) -> 
             xml.AgentQuitFromTouchingBlockType((xml.BlockQuit("found_goal", type="emerald_block"),)),
             *rewards,
         ),
+    )
+
+
+def _collecting(side: int, reward: float) -> tuple[xml.AgentHandler, ...]:
+    return (
+        xml.ObservationFromNearbyEntities((xml.Range("items", side, 2, side),)),
+        xml.ObservationFromHotBar(),
+        xml.RewardForCollectingItem((xml.ItemReward(reward, type="diamond"),)),
     )
 
 

@@ -1,0 +1,1 @@
+"""Return a ghast's fireballs, after GhastTennis."""

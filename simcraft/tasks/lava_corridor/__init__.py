@@ -1,0 +1,1 @@
+"""Run a corridor between walls of lava, after CallMePro."""
