@@ -9,19 +9,44 @@ from simcraft.tasks import make_task
 FIELDS = ("observations", "final_observations", "rewards", "terminated", "truncated", "success", "seeds")
 
 
+CASES = {
+    "7x7": {},
+    "inferno": {"preset": "inferno", "rewards": "published"},
+    "gauntlet": {"name": "lava-corridor", "preset": "gauntlet", "length": 40},
+    "smooth": {"name": "lava-corridor", "preset": "smooth", "length": 20},
+    "doubles": {"name": "ghast-tennis", "preset": "doubles", "seconds": 8},
+    "moving": {"name": "ghast-tennis", "preset": "moving", "seconds": 8, "actions": "continuous"},
+}
+TOLERANCE = 1e-4
+"""For one step from equal states, where sines and logarithms may differ in their last digits."""
+
+
+def task_of(name="fire-maze", **options):
+    return make_task(name, **options)
+
+
 def assert_plays_as_the_cpu(device, worlds, steps, **options):
-    task = make_task("fire-maze", **options)
+    """Some actions are the expert's, so that episodes get somewhere."""
+    task, random = task_of(**options), np.random.default_rng(0)
     host, other = (Batch(task, worlds, autoreset=AutoresetMode.SAME_STEP, device=where) for where in (None, device))
     host.reset(0)
     other.reset(0)
-    endings = 0
-    for actions in np.random.default_rng(0).integers(4, size=(steps, worlds)).astype(float):
+    endings, expert, exact = 0, host.planner("expert"), "\n" not in task.actions[0]
+    for actions in task.random_actions(random, steps, worlds).astype(float):
+        guided = random.random(worlds) < np.linspace(0, 1, worlds)
+        actions[guided] = expert(None)[guided]
+        if not exact:
+            other.restore(host.snapshot())
         for batch in (host, other):
             batch.device.write(batch.actions, actions)
             batch.step()
-        for name in FIELDS:
-            np.testing.assert_array_equal(device.get(getattr(other, name)), getattr(host, name), name)
+        for field in FIELDS:
+            theirs, ours = device.get(getattr(other, field)), getattr(host, field)
+            if exact or ours.dtype.kind != "f":
+                np.testing.assert_array_equal(theirs, ours, field)
+            else:
+                np.testing.assert_allclose(theirs, ours, atol=TOLERANCE, err_msg=field)
         np.testing.assert_array_equal(other.backend.worlds["window"], host.backend.worlds["window"])
-        endings += host.terminated.sum()
+        endings += (host.terminated | host.truncated).sum()
     other.check()
     assert endings

@@ -17,7 +17,7 @@ from simcraft_sim.compiled.cuda import grid_of
 HOPPER = (9, 0)
 # Every launch here is of one thread, whose index is the start.
 REGISTERS = re.compile(r'call i32 @"llvm\.nvvm\.read\.ptx\.sreg\.\w+\.x"\(\)')
-LIBDEVICE = re.compile(r'@"__nv_(floor|sin|sqrt|fabs|copysign|fmin|fmax)(f?)"')
+LIBDEVICE = re.compile(r'@"__nv_(floor|sin|log|atan2|sqrt|fabs|copysign|fmin|fmax)(f?)"')
 SUBSTITUTES = """
 define i32 @__nv_isnanf(float %x) { %n = fcmp uno float %x, %x  %r = zext i1 %n to i32  ret i32 %r }
 """
@@ -28,13 +28,14 @@ class Emulated(Cpu):
 
     def __init__(self):
         super().__init__(threads=1)
-        self.bound = {}
+        self.bound = set()
 
     def bind(self, kernel, *arrays):
         kinds = numba.types.Tuple(
             [numba.typeof(array).copy(layout="A" if array.dtype.names else "C") for array in arrays]
         )
-        self.bound[kernel] = signature = (kinds, numba.int64, numba.int64)
+        signature = kinds, numba.int64, numba.int64
+        self.bound.add((kernel, signature))
         function, _ = _compiled(kernel, signature)
         words = [word for a in arrays for word in (0, 0, a.size, a.itemsize, a.ctypes.data, *a.shape, *a.strides)]
         call = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_int64] * (len(words) + 3))(function)

@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 import torch
 
-from simcraft import InputError, kernels
+from simcraft import InputError
 from simcraft.arrays import CudaArrays
 from simcraft.batch import Batch
 from simcraft.cli import main
 from simcraft.tasks import make_task
-from tests.cuda.comparison import assert_plays_as_the_cpu
+from tests.cuda.comparison import CASES, assert_plays_as_the_cpu, task_of
 from tests.shared import ROOT
 
 pytestmark = pytest.mark.skipif(
@@ -34,7 +34,7 @@ def emulated(monkeypatch):
     return Emulated()
 
 
-@pytest.mark.parametrize("options", [{}, {"preset": "inferno", "rewards": "published"}], ids=["7x7", "inferno"])
+@pytest.mark.parametrize("options", CASES.values(), ids=CASES)
 def test_the_cuda_pipelines_code_plays_as_the_cpus(emulated, options):
     assert_plays_as_the_cpu(emulated, 64, 200, **options)
 
@@ -44,18 +44,18 @@ def test_every_kernel_compiles_to_ptx_and_to_machine_code(emulated):
 
     from simcraft_sim.compiled.cuda import grid_of
 
-    assert_plays_as_the_cpu(emulated, 64, 10)
-    assert {kernel.__name__ for kernel in emulated.bound} == {"act", "step", "judge", "deal", "reset", "begin"}
-    for kernel, signature in emulated.bound.items():
+    for case in ("7x7", "gauntlet", "moving"):
+        Batch(task_of(**CASES[case]), 1, device=emulated)
+    names = {"act", "act_continuously", "step", "judge", "deal", "reset", "begin", "write_on"}
+    assert {kernel.__name__ for kernel, _ in emulated.bound} == names
+    for kernel, signature in emulated.bound:
         ptx, _ = numba.cuda.compile_ptx(grid_of(kernel).py_func, signature, cc=(9, 0))
         assert ".entry" in ptx
         assert Program(ptx, "ptx", ProgramOptions(arch="sm_90")).compile("cubin").code.startswith(b"\x7fELF")
 
 
 @pytest.mark.usefixtures("facing")
-def test_continuous_actions_compile_and_nan_is_raised_at_the_next_check(emulated):
-    from simcraft_sim.compiled.cuda import grid_of
-
+def test_continuous_actions_are_sent_and_nan_is_raised_at_the_next_check(emulated):
     batch = Batch(make_task("facing"), 3, device=emulated)
     batch.reset(0)
     batch.actions[:] = [[0.25, 0.5], [0, np.nan], [-4, -0.5]]
@@ -64,8 +64,6 @@ def test_continuous_actions_compile_and_nan_is_raised_at_the_next_check(emulated
     assert batch.observations[:, 1] == pytest.approx([1 / 12, 0, 1 / 12])
     with pytest.raises(InputError, match=r"world 1 .* NaN"):
         batch.check()
-    act = kernels.act_continuously
-    assert ".entry" in numba.cuda.compile_ptx(grid_of(act).py_func, emulated.bound[act], cc=(9, 0))[0]
 
 
 def test_a_small_batch_in_numbas_cuda_simulator_plays_as_the_cpu():
@@ -74,7 +72,7 @@ def test_a_small_batch_in_numbas_cuda_simulator_plays_as_the_cpu():
 
 
 @needs_a_gpu
-@pytest.mark.parametrize("options", [{}, {"preset": "inferno", "rewards": "published"}], ids=["7x7", "inferno"])
+@pytest.mark.parametrize("options", CASES.values(), ids=CASES)
 def test_a_gpu_plays_as_the_cpu(options):
     assert_plays_as_the_cpu(CudaArrays("cuda").device, 4099, 300, **options)
 

@@ -132,7 +132,7 @@ class FireMaze(Task[FireMazeOptions]):
 
     def fitted_to(self, mission: xml.Mission) -> Self:
         size = imported.size_of(mission)
-        counts = {name: min(getattr(self.options, name), size) for name in ("fires", "items")}
+        counts: Any = {name: min(getattr(self.options, name), size) for name in ("fires", "items")}
         return type(self)(dataclasses.replace(self.options, size=size, **counts))
 
     def check_start(self, senses: Any) -> None:

@@ -18,7 +18,7 @@ SHAPE = BELOW + ABOVE + 1, BEHIND + AHEAD + 1, 4 * SIDE + 1
 SCALE = 22
 HANDLERS = (
     xml.ObservationFromGrid((xml.Grid("view", xml.Pos(-2 * SIDE, -BELOW, -BEHIND), xml.Pos(2 * SIDE, ABOVE, AHEAD)),)),
-    xml.ObservationFromNearbyEntities((xml.Range("view", 2 * SIDE, 4, AHEAD),)),
+    xml.ObservationFromNearbyEntities((xml.Range("things", 2 * SIDE, 4, AHEAD),)),
 )
 
 LAVA, HIGH_WALL, UNSEEN = Look("~", "#f0641e"), Look("#", "#5c2a20"), Look(" ", "#141414")
