@@ -19,6 +19,7 @@ from simcraft_sim.errors import InputError
 from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.malmo.timing import step_lengths
 from simcraft_sim.mission.elements import Mission
+from simcraft_sim.mission.orders import order_text
 
 MAX_ENTITIES = 255  # in one observation
 
@@ -73,13 +74,17 @@ class MalmoBackend(Backend):
 
     def stepper(self, commands: Table, chosen: Any) -> Launch:
         all_lines, in_words = commands["lines"], functools.lru_cache(1024)(self._in_words)
+        all_orders = commands["orders"]
 
         def step(start: int, stop: int) -> bool:
             self._draw_lengths(start, stop)
             lengths, is_chosen, steps = self._lengths.tolist(), chosen.tolist(), _Work()
             worlds = [index for index in range(start, stop) if is_chosen[index]]
             for index in worlds:
-                client, (texts, move) = self.clients[index], in_words(*all_lines[index].tolist())
+                lines = all_lines[index].tolist()
+                client, (texts, move) = self.clients[index], in_words(*lines)
+                if all_orders.shape[1]:
+                    texts = _with_orders(texts, lines, all_orders[index])
                 # Games that do not pause share a length, or all would stand idle until the longest was over.
                 ticks = lengths[index if client.lock_step else worlds[0]]
                 steps[index] = functools.partial(client.begin_step, texts, ticks, move)
@@ -157,3 +162,12 @@ class MalmoBackend(Backend):
         futures.wait([self._executor.submit(client.close) for client in self.clients])
         self._executor.shutdown()
         self._executor = InTurn()
+
+
+def _with_orders(texts: list[str], lines: list[tuple[float, int]], orders: Any) -> list[str]:
+    """A slash command's line holds only the number of its order."""
+    sent = (line for line in lines if line[1] != Verb.NONE)
+    return [
+        f"chat {order_text(orders[int(value) - 1])}" if verb == Verb.CHAT and value else text
+        for text, (value, verb) in zip(texts, sent, strict=True)
+    ]

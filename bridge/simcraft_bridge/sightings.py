@@ -20,6 +20,7 @@ from simcraft_sim.mission import elements as xml
 
 SIGHT, INVENTORY = "LineOfSight", "inventory"
 HELD_SLOT = "currentItemIndex"
+LARGEST, LARGEST_STACK = 1e18, 127
 _MOTION = ("x", "y", "z", "motionX", "motionY", "motionZ", "yaw", "pitch")
 _KEYS = {"colour": "colour", "variant": "variant", "face": "facing"}
 
@@ -58,23 +59,24 @@ class Sightings:
                 if stack["inventory"] == INVENTORY:  # and not a container in view
                     senses["inventory"][range(SLOTS).index(stack["index"])] = (
                         _item(stack["type"], stack),
-                        stack["quantity"],
+                        _count(stack["quantity"]),
                     )
         for prefix, slots in {} if self._listed else self._prefixes.items():
             for slot in range(slots if f"{prefix}0_item" in observation else 0):
                 about = {key: observation.get(f"{prefix}{slot}_{key}") for key in ("item", "size", "colour", "variant")}
-                senses["inventory"][slot] = _item(about["item"], about), about["size"]
+                senses["inventory"][slot] = _item(about["item"], about), _count(about["size"])
 
     def _seen(self, entity: Json, number: int) -> tuple[Any, ...]:
         name = entity["name"]
         stack = (
-            (_item(name, {"variant": entity.get("variation"), **entity}), entity["quantity"])
+            (_item(name, {"variant": entity.get("variation"), **entity}), _count(entity["quantity"]))
             if "quantity" in entity
             else (0, 0)
         )
         kind = ITEM if "quantity" in entity else PLAYER if name == self._agent else _kind(name)
         identity = zlib.crc32(str(entity["id"]).encode()) >> 1
-        return *(entity[key] for key in _MOTION), entity.get("life", 0), identity, stack, kind, number
+        numbers = _numbers(*(entity[key] for key in _MOTION), entity.get("life", 0))
+        return *numbers, identity, stack, kind, number
 
     def write(self, senses: Any) -> dict[str, Any]:
         observation: dict[str, Any] = {name: [] for name in self._ranges}
@@ -114,6 +116,19 @@ class Sightings:
         return observation
 
 
+def _numbers(*values: Any) -> tuple[Any, ...]:
+    """NumPy would take `null` or a numeral in quotes, and a policy would then be given NaN."""
+    if not all(abs(value) < LARGEST for value in values):
+        raise ValueError(f"these are not all finite numbers: {values!r:.80}")
+    return values
+
+
+def _count(value: Any) -> int:
+    if type(value) is not int or not 0 <= value <= LARGEST_STACK:
+        raise ValueError(f"{value!r:.80} is not the size of a stack")
+    return value
+
+
 def _kind(name: str) -> int:
     kind = ENTITY_NAMED.get(name, UNKNOWN_ENTITY)
     return kind if kind > ITEM else UNKNOWN_ENTITY
@@ -144,11 +159,11 @@ def _sight(sight: Json) -> tuple[Any, ...]:
     if sight["hitType"] == "block":
         state = BY_NAME[name].kind | _meta(name, sight) << META_SHIFT if name in BY_NAME else UNKNOWN
     elif sight["hitType"] == "item":
-        stack, kind = (_item(name, sight), sight["stackSize"]), ITEM
+        stack, kind = (_item(name, sight), _count(sight["stackSize"])), ITEM
     else:
         kind = _kind(name)
-    numbers = *(sight[key] for key in ("x", "y", "z", "distance")), sight.get("yaw", 0), sight.get("pitch", 0)
-    return *numbers, stack, state, kind, SEES_ENTITY if kind else SEES_BLOCK, sight["inRange"]
+    numbers = _numbers(*(sight[key] for key in ("x", "y", "z", "distance")), sight.get("yaw", 0), sight.get("pitch", 0))
+    return *numbers, stack, state, kind, SEES_ENTITY if kind else SEES_BLOCK, sight["inRange"] is True
 
 
 def _sight_json(*fields: Any) -> dict[str, Any]:

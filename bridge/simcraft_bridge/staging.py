@@ -13,13 +13,14 @@ from simcraft_sim.malmo.handlers import MS_A_TICK, HandlerTable
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.flat import HEIGHT, flat_world
 from simcraft_sim.mission.level import CONTAINER, levels_of, set_up_of, with_level
-from simcraft_sim.mission.orders import CLEAR_EFFECTS
+from simcraft_sim.mission.orders import CLEAR_EFFECTS, SUMMON
 from simcraft_sim.mission.writer import mission_xml
 
 SET_UP = (f"chat {CLEAR_EFFECTS}",)
 """Sent as each mission starts, for what no XML can undo."""
 MARGIN, HEADROOM = 2, 6  # how far past a drawing, and above it, fire and items may lie
 FLOOD = 8  # how far a liquid may have run
+BOWSHOT = 16  # how far the arrow of a dispenser that is up to 3 blocks above the floor may have flown
 MAX_SWEEP = 1 << 20  # blocks, past which a new world is the quicker
 
 _NEEDED = (
@@ -56,15 +57,16 @@ class Staging:
         table = HandlerTable(self.mission)
         self.endings, self.handlers = table.descriptions, table.table[0]
         self.format = ObservationFormat(self.mission)
-        self._drawn = _area_of(levels_of([mission])[0])
         self._layers = flat_world(mission.world.generator_string).layers
+        self._ground = max((y + 1 for y, state in enumerate(self._layers) if state != AIR), default=HEIGHT)
+        self._drawn = _area_of(levels_of([mission])[0], self._ground)
 
     def set_up(self, level: Any) -> list[str]:
         return [*SET_UP, *set_up_of(level)]
 
     def area(self, level: Any) -> Area | None:
         """Where an episode of this level may leave something."""
-        if (drawn := _joined([self._drawn, _area_of(level)])) is None:
+        if (drawn := _joined([self._drawn, _area_of(level, self._ground)])) is None:
             return None
         (x0, y0, z0), (x1, y1, z1) = drawn
         low = x0 - MARGIN, max(y0 - MARGIN, 0), z0 - MARGIN
@@ -110,12 +112,20 @@ def _adapted(handler: Any, head_start: int) -> Any:
     return dataclasses.replace(handler, **changes)
 
 
-def _area_of(level: Any) -> Area | None:
+def _area_of(level: Any, ground: int) -> Area | None:
+    """What is loose may fall to the ground, and a summoned ghast's shots fly as far as the player."""
     areas = []
     for x0, y0, z0, x1, y1, z1, state, shape, _ in level["draws"][: level["count"]].tolist():
-        flows = shape <= CONTAINER and TRAITS[state & KIND] & LIQUID
-        reach = FLOOD - MARGIN if flows or shape == CONTAINER else 0  # arrows fly about as far
-        areas.append(Area((x0 - reach, y0, z0 - reach), (x1 + reach, y1, z1 + reach)))
+        flows = shape < CONTAINER and TRAITS[state & KIND] & LIQUID
+        reach = (BOWSHOT if shape == CONTAINER else FLOOD if flows else MARGIN) - MARGIN
+        bottom = min(y0, ground) if flows or shape >= CONTAINER else y0
+        areas.append(Area((x0 - reach, bottom, z0 - reach), (x1 + reach, y1, z1 + reach)))
+    start = tuple(math.floor(level[axis]) for axis in "xyz") if level["placed"] else (0, ground, 0)
+    for order in level["orders"][: level["order_count"]]:
+        if order["what"] == SUMMON:
+            relative = int(order["relative"])
+            x, y, z = (math.floor(order[axis]) + start[bit] * (relative >> bit & 1) for bit, axis in enumerate("xyz"))
+            areas += [Area((x, min(y, ground), z), (x, y, z)), Area(start, start)]
     return _joined(areas)
 
 

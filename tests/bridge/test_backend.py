@@ -22,7 +22,7 @@ ENDINGS = {
     backend.REACHED: ([], xml.AgentQuitFromReachingPosition((xml.MarkerQuit(0.5, 4, 2.5, description="there"),))),
     backend.QUOTA: ([], xml.AgentQuitFromReachingCommandQuota(3)),
     backend.TIME_UP: ([], xml.AgentQuitFromTimeUp(600)),
-    backend.DIED: ([cuboid("lava", 0, 4, 2, 0, 4, 30)], xml.RewardForMissionEnd((xml.Reward("there", 1),), -7.0)),
+    backend.DIED: ([cuboid("lava", 0, 3, 2, 0, 3, 30)], xml.RewardForMissionEnd((xml.Reward("there", 1),), -7.0)),
 }
 
 

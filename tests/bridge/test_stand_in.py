@@ -17,7 +17,7 @@ from simcraft_sim.mission.level import levels_of
 from simcraft_sim.mission.reader import parse_mission
 from simcraft_sim.mission.writer import mission_xml
 from simcraft_sim.profile import TIMINGS
-from tests.game import DISCRETE, STONE, block, cuboid, grid, mission
+from tests.game import CONTINUOUS, DISCRETE, STONE, block, cuboid, grid, mission
 
 ADDRESS = Address("127.0.0.1", 10000)
 QUITTING, LISTING = xml.MissionQuitCommands(), xml.ObservationFromRecentCommands()
@@ -73,10 +73,10 @@ def test_what_is_not_simulated_is_refused_by_name_and_leaves_it_ready(described,
     assert agent.start(mission())["SimCraftStandIn"]
 
 
-@pytest.mark.parametrize(("command", "named"), [("attack 1", "`attack`"), ("chat /kill", "/kill")])
+@pytest.mark.parametrize(("command", "named"), [("use 1", "`use`"), ("chat /time set 0", "/time")])
 def test_a_command_that_is_not_simulated_ends_the_mission_by_name(command, named):
     agent = Agent()
-    agent.start(mission([], DISCRETE, xml.ChatCommands()))
+    agent.start(mission([], CONTINUOUS, xml.ChatCommands()))
     agent.play(5, command)
     assert named in agent.state.errors[0].text
 
@@ -140,7 +140,7 @@ def test_the_bridge_leaves_nothing_of_the_last_level_without_a_new_world():
     client.step([], 5)
 
     assert episode.latest["grid"] == clean
-    assert agent.game._world._simulator.worlds["item_count"][0] == 0
+    assert agent.game._world._simulator.worlds["entity_count"][0] == 0
     assert episode.first["TotalTime"] >= 400
     assert episode.recording.commands[0].text == "chat /effect @p clear"
     sent = host.MissionSpec(staging.xml_for(levels_of([shared])[0], [])).getAsXML(False)
