@@ -5,19 +5,24 @@ import json
 from collections import defaultdict
 from datetime import datetime, timedelta
 
+import numpy as np
 import pytest
 
 from simcraft.cli import main
+from simcraft.games import as_malmo, connect
 from simcraft_bridge.observations import RECENT_COMMANDS, STAND_IN, ObservationFormat
 from simcraft_bridge.recording import Line, Recording
 from simcraft_bridge.replay import replay
-from simcraft_bridge.staging import SET_UP
-from simcraft_sim.capacity import Capacity
+from simcraft_bridge.staging import SET_UP, Staging
+from simcraft_sim.backend import command_table
 from simcraft_sim.errors import InputError
 from simcraft_sim.mission import elements as xml
+from simcraft_sim.mission.level import SET_UP as LEVEL_SET_UP
+from simcraft_sim.mission.level import levels_of
 from simcraft_sim.mission.writer import mission_xml
 from simcraft_sim.profile import Profile
-from tests.game import CONTINUOUS, DISCRETE, Game, block, cuboid, mission
+from simcraft_sim.simulator import Simulator
+from tests.game import CONTINUOUS, DISCRETE, block, cuboid, mission
 
 PAYING = xml.RewardForSendingCommand(-1)
 WALK = {2: "move 1", 10: "turn 0.5", 25: "jump 1", 40: "jump 0\nturn 0", 55: "move 0"}
@@ -28,20 +33,23 @@ BURNING = mission(
     xml.RewardForMissionEnd((xml.Reward("escaped", 1),), -10),
     at=(0.5, 4.0625, 0.5),
 )
+COLLECTING = '<RewardForCollectingItem><Item type="{}" reward="1"/></RewardForCollectingItem>'
+ELYTRA = '<InventoryItem slot="38" type="elytra"/>'
+NEARBY = xml.ObservationFromNearbyEntities((xml.Range("near", 40, 40, 40),))
+CHATTING = xml.ChatCommands(), xml.ObservationFromRecentCommands()
+GHAST = "chat /summon minecart 0.5 5 16.5 {NoGravity:1b,Passengers:[{id:ghast,Rotation:[180f,0f]}]}"
 
 
 def record(described, script, ticks=80, seed=0, stand_in=False, delay=1, **constants):
     """The script gives the commands that answer each tick's observation."""
     profile = Profile(command_delay=delay, slow_commands=0.0, **constants)
-    game, form = (
-        Game(described, timing=profile, capacity=Capacity(), as_level=True, seed=seed),
-        ObservationFormat(described),
-    )
-    game.simulator.handlers["discrete_verbs"][:] = 0  # a step is one tick, even with a move
+    game = Simulator(dataclasses.replace(described, decorators=()), profile=profile, wait_for_moves=False)
+    game.resetter(levels_of([described]), np.zeros(1, np.int32), np.array([seed], np.uint64))(0, 1)
+    form = ObservationFormat(described)
     body = mission_xml(described).partition("?>")[2]
     recording = Recording(f"<MissionInit>{body}<ExperimentUID>simcraft-{seed}</ExperimentUID></MissionInit>".encode())
     for tick in range(ticks):
-        now, senses = datetime(2020, 1, 1) + timedelta(milliseconds=50 * tick), game.senses
+        now, senses = datetime(2020, 1, 1) + timedelta(milliseconds=50 * tick), game.senses[0]
         if senses["reward"]:
             recording.rewards.append(Line(now, f"0:{senses['reward']}"))
         if senses["ending"]:
@@ -51,7 +59,8 @@ def record(described, script, ticks=80, seed=0, stand_in=False, delay=1, **const
         recording.commands += [
             Line(now + timedelta(milliseconds=1), line) for line in script.get(tick, "").splitlines()
         ]
-        game.step(script.get(tick, ""))
+        game.stepper(command_table([script.get(tick, "")]), np.ones(1, bool))(0, 1)
+    game.check()
     return recording
 
 
@@ -167,24 +176,128 @@ def test_fire_excuses_neither_a_wrong_path_nor_more_damage_than_it_does():
     assert replay(with_stat(recording, 20, "Life", -19)).parts.field == "life"
 
 
+def last(recording, key):
+    return json.loads(recording.observations[-1].text)[key]
+
+
+def without(recording, start):
+    """As if the agent had sent other commands than these, in a mission that lists none."""
+    return dataclasses.replace(
+        recording, commands=[line for line in recording.commands if not line.text.startswith(start)]
+    )
+
+
+def test_items_are_collected_and_paid_for():
+    paying = xml.RewardForCollectingItem((xml.ItemReward(5, type="apple"),))
+    recording = record(mission([xml.DrawItem(0, 4, 4, type="apple")], CONTINUOUS, paying), {2: "move 1"}, 40)
+    assert [line.text for line in recording.rewards] == ["0:5.0"]
+    verdict = replay(recording)
+    assert (verdict.agrees, verdict.left_out, verdict.errors["reward"]) == (True, [], 0)
+    assert replay(with_xml(recording, 'z="4"', 'z="40"')).parts.field == "reward"
+
+
+def test_digging_takes_as_long_as_the_held_tool_needs():
+    pickaxe = xml.Inventory((xml.InventoryItem(0, "diamond_pickaxe"),))
+    recording = record(
+        mission([], CONTINUOUS, at=(0.5, 4, 0.5, 0, 90), inventory=pickaxe), {2: "attack 1", 12: "attack 0"}, 30
+    )
+    assert last(recording, "YPos") == 3
+    assert replay(recording).agrees is True
+    assert replay(with_xml(recording, "diamond_pickaxe", "stick")).parts.field == "position"
+
+
+@pytest.mark.parametrize(("command", "pitch", "height"), [("attack 1", 90, 3), ("jumpuse", 90, 5), ("use 1", 45, 4)])
+def test_discrete_building_is_played(command, pitch, height):
+    stone = xml.Inventory((xml.InventoryBlock(0, "stone", 3),))
+    described = mission([], DISCRETE, at=(0.5, 4, -0.5, 0, pitch), inventory=stone)
+    recording = record(
+        described, {2: command, 20: "movesouth 1", 25: "movesouth 1"} if pitch == 45 else {2: command, 20: "turn 0"}, 35
+    )
+    assert last(recording, "YPos") == height
+    assert replay(recording).agrees is True
+    assert replay(without(recording, command)).agrees is False
+
+
+def test_armour_and_resistance_lessen_the_damage():
+    armour = xml.Inventory((xml.InventoryItem(38, "diamond_chestplate"),))
+    described = mission([block("magma", 0, 3, 1)], DISCRETE, *CHATTING, inventory=armour)
+    recording = record(described, {0: "chat /effect @p resistance 30 1", 5: "movesouth 1", 25: "movenorth 1"}, 40)
+    assert last(recording, "Life") < 20
+    verdict = replay(recording)
+    assert (verdict.agrees, verdict.errors["life"]) == (True, 0)
+    assert replay(with_xml(recording, "diamond_chestplate", "stick")).parts.field == "life"
+
+
+@pytest.mark.parametrize("late_stats", [True, False])
+def test_a_returned_fireball_is_played(late_stats):
+    """After 12 ticks it has come 5.3 of its 8.5 blocks, and so is in reach."""
+    fireball = "chat /summon fireball 0.5 5.1 9.0 {direction:[0.0,0.0,0.0],power:[0.0,0.0,-0.1]}"
+    described = mission([], CONTINUOUS, *CHATTING)
+    recording = record(described, {0: fireball, 12: "attack 1\nattack 0"}, 30, stand_in=True, late_stats=late_stats)
+    assert last(recording, "DamageTaken") == 0 < last(record(described, {0: fireball}, 30), "DamageTaken")
+    assert replay(recording).agrees is True
+
+
+@pytest.mark.parametrize("listing", [(), (NEARBY,)])
+def test_a_ghast_is_exact_on_the_stand_in_and_chance_in_the_game(listing):
+    described = mission([], CONTINUOUS, *CHATTING, *listing, ground="3;4*44;1;", at=(0.5, 3.5, 0.5))
+    stand_in, game = (record(described, {0: f"{SET_UP[0]}\n{GHAST}"}, 60, 1, each) for each in (True, False))
+    assert last(game, "DamageTaken") > 0
+    verdict = replay(stand_in)
+    assert (verdict.agrees, verdict.chance, verdict.unplayed) == (True, None, 0)
+    assert replay(with_xml(stand_in, "simcraft-", "simcraft-10")).agrees is False
+
+    verdict = replay(with_xml(game, "simcraft-", "simcraft-10"))
+    assert (verdict.agrees, verdict.parts) == (None, None)
+    assert "may have hit the player" in verdict.reason
+    assert verdict.chance.observation > 35  # it fires after 20 ticks, from 12 blocks away
+    assert replay(with_stat(game, 10, "XPos", 1)).agrees is (False if listing else None)
+
+
+def test_the_bridges_own_recording_of_a_set_up_level_in_a_reused_world_agrees():
+    (client,) = connect(as_malmo("stand-in"))
+    client.records, described = True, mission([], CONTINUOUS, PAYING, NEARBY)
+    set_up = "\n".join([LEVEL_SET_UP, "/kill @e[type=!player]", "/effect @p resistance 100 4", GHAST])
+    level = levels_of([dataclasses.replace(described, description=set_up)], set_up=True)[0]
+    for seed in range(2):
+        recording = client.start(Staging(described, 50, head_start=10), level, seed).recording
+        client.step([], 50)
+        client.finish()
+    assert max(json.loads(line.text)["YPos"] for line in recording.observations) > 4.5  # it is knocked back
+    verdict = replay(recording)
+    assert (verdict.agrees, verdict.chance, verdict.not_compared) == (True, None, {})
+
+
+def test_the_simulators_own_shots_are_not_held_against_a_game_whose_shots_missed():
+    missed = record(mission([xml.DrawEntity(3.5, 5, 0.5, "Arrow", x_vel=1)], DISCRETE), {20: "movesouth 1"}, 30)
+    verdict = replay(with_xml(missed, 'xVel="1', 'xVel="-1'))
+    assert (verdict.agrees, verdict.reason.endswith("what a shot explains")) == (True, True)
+    assert verdict.chance.observation < 10
+
+
 def test_what_cannot_matter_is_left_out_and_named(walk):
     recording = with_handler(walk, "<ObservationFromRay/><DepthProducer/><AbsoluteMovementCommands/>")
     drawing = '<DrawingDecorator><DrawBlock x="0" y="4" z="1" type="torch"/></DrawingDecorator>'
+    drawing = drawing.replace("<DrawB", '<DrawItem x="0" y="4" z="1" type="compass"/><DrawB')
     verdict = replay(with_xml(recording, "</ServerHandlers>", f"{drawing}</ServerHandlers>"))
     assert (verdict.agrees, verdict.not_compared) == (True, {})
-    assert verdict.left_out == ["ObservationFromRay", "DepthProducer", "AbsoluteMovementCommands", "the block torch"]
+    assert verdict.left_out == [
+        *("ObservationFromRay", "DepthProducer", "AbsoluteMovementCommands"),
+        *("the item compass", "the block torch"),
+    ]
 
 
 @pytest.mark.parametrize(
     ("spoil", "field", "why"),
     [
-        (lambda r: with_handler(r, "<RewardForCollectingItem/>"), "reward", "RewardForCollectingItem"),
-        (lambda r: with_command(r, "attack 1"), "reward", "attack"),
+        (lambda r: with_handler(r, "<RewardForDiscardingItem/>"), "reward", "RewardForDiscardingItem"),
+        (lambda r: with_handler(r, COLLECTING.format("compass")), "reward", "compass"),
+        (lambda r: with_command(r, "use 1"), "reward", "use"),
         (lambda r: dataclasses.replace(r, rewards=[]), "reward", "no rewards"),
         (
-            lambda r: with_xml(r, "</AgentStart>", '<Inventory><InventoryItem slot="38"/></Inventory></AgentStart>'),
+            lambda r: with_xml(r, "</AgentStart>", f"<Inventory>{ELYTRA}</Inventory></AgentStart>"),
             "life",
-            "armour",
+            "wears",
         ),
     ],
 )
@@ -198,7 +311,7 @@ def test_what_cannot_be_judged_is_not_compared_and_says_why(walk, spoil, field, 
     ("spoil", "cause"),
     [
         (lambda r: with_command(with_handler(r, "<AbsoluteMovementCommands/>"), "tp 1 4 1"), "tp 1 4 1"),
-        (lambda r: with_command(with_handler(r, "<ChatCommands/>"), "chat /kill"), "/kill"),
+        (lambda r: with_command(with_handler(r, "<ChatCommands/>"), "chat /tp 1 4 1"), "/tp"),
         (lambda r: with_xml(r, "</ServerHandlers>", "<MazeDecorator/></ServerHandlers>"), "MazeDecorator"),
         (lambda r: with_xml(r, "</MissionInit>", ""), "malformed"),
         (lambda r: dataclasses.replace(r, mission_init=b"<MissionInit/>"), "no <Mission>"),

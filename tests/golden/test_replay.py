@@ -47,7 +47,7 @@ def test_a_cliff_walk_is_reproduced_exactly(path):
     verdict = replay(read_recording(path))
     assert verdict.agrees is True
     assert verdict.errors == {"position": 0, "life": 0, "reward": 0}
-    assert (verdict.unplayed, verdict.stand_in, verdict.left_out) == (0, False, ["VideoProducer", "DrawItem"])
+    assert (verdict.unplayed, verdict.stand_in, verdict.left_out) == (0, False, ["VideoProducer"])
 
 
 @for_each("golden/malmo-recordings/cliff-discrete/*")
@@ -97,12 +97,24 @@ def test_the_recorded_yaw_is_not_taken_on_trust(name, turn):
 @pytest.mark.parametrize(
     "name",
     [
-        *("walk-turn/0177b9b5", "walk-turn/73ca8b96", "walk-turn/a519008d", "walk-turn/da2f130b", "pitch/a68df816"),
+        *(
+            "walk-turn/0177b9b5",
+            "walk-turn/73ca8b96",
+            "walk-turn/a519008d",
+            "walk-turn/da2f130b",
+        ),
         *("strafe/461d2814", "damage/bf6ccb2f", "damage/dcb0ba8b", "command-reward/897d8fc2"),
     ],
 )
 def test_other_topics_are_reproduced(name):
     assert replay(read_recording(RECORDINGS / name)).agrees is True
+
+
+def test_a_held_attack_key_is_played():
+    recording = read_recording(RECORDINGS / "pitch/a68df816")
+    verdict = replay(recording)
+    assert (verdict.agrees, verdict.left_out) == (True, [])
+    assert verdict.unplayed < 10 < sum(line.text == "attack 1" for line in recording.commands)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """What of a recording's mission and commands can be played. The rest is named, or else refused."""
 
+import functools
 import re
 from dataclasses import dataclass, field
 from typing import Any, get_args
@@ -7,13 +8,22 @@ from typing import Any, get_args
 from lxml import etree
 
 from simcraft_bridge.recording import MISSION_FILE
-from simcraft_sim.backend import Verb, read_command
-from simcraft_sim.blocks import BY_NAME, FIRE, FUEL, TRAITS
+from simcraft_sim.backend import Said, Verb, read_command
+from simcraft_sim.blocks import BY_NAME, FIRE, FUEL, IS_LAVA, KIND, TRAITS
 from simcraft_sim.errors import InputError, MissionError
+from simcraft_sim.item_kinds import ITEM_KINDS, item_of
+from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.mission import elements as xml
+from simcraft_sim.mission.flat import flat_world
 from simcraft_sim.mission.reader import parse_mission
 
-_UNCOMPARED = {xml.VideoProducer, xml.ObservationFromGrid}
+NEAR = 4
+"""A range of nearby entities must reach this far, to list each shot that hits the player."""
+
+_UNCOMPARED = {
+    *(xml.VideoProducer, xml.ObservationFromGrid, xml.ObservationFromNearbyEntities, xml.ObservationFromRay),
+    *(xml.ObservationFromHotBar, xml.ObservationFromFullInventory),
+}
 _PLAYED = {kind.__name__ for kind in get_args(xml.AgentHandler) if kind not in _UNCOMPARED}
 _ARMOUR_SLOTS = {"36", "37", "38", "39"}
 _INTANGIBLE = {
@@ -34,26 +44,29 @@ class Scope:
     left_out: list[str]
     not_compared: dict[str, str] = field(default_factory=dict)
     """Why not, for `life` or `reward`."""
+    ranges: list[str] = field(default_factory=list)
+    """The keys under which every observation lists the entities that are near."""
 
-    def command(self, text: str) -> tuple[float, Verb] | None:
+    def command(self, text: str) -> Said | None:
         """Nothing for a command that is left out."""
         word = text.strip().partition(" ")[0].lower()
         if any(word in verbs for handler, verbs in _MOVING_VERBS.items() if handler in self.left_out):
             raise MissionError(f"the command {text!r} moves the player, and is not simulated")
         if not word or (word == "chat" and not self.has(xml.ChatCommands)):
             return None
-        verb = Verb.NONE
+        said = Said(0.0, Verb.NONE)
         try:
-            value, verb, _ = read_command(text)
+            said = read_command(text)
         except MissionError:
             raise
         except InputError:
             pass
-        if verb not in (Verb.NONE, Verb.ATTACK, Verb.USE, Verb.JUMPUSE):
-            return value, verb
+        holds_use = (said.verb, said.value) == (Verb.USE, 1) and not self.is_discrete(Verb.USE)
+        if said.verb and not holds_use:
+            return said
         if (name := f"the command {word[:40]}") not in self.left_out:
             self.left_out.append(name)
-        accepted = verb != Verb.NONE or any(name.endswith("Commands") for name in self.left_out)
+        accepted = holds_use or any(name.endswith("Commands") for name in self.left_out)
         if accepted and self.has(xml.RewardForSendingCommand, xml.AgentQuitFromReachingCommandQuota):
             self.not_compared.setdefault("reward", f"{name} is counted by the game, and is not simulated")
         return None
@@ -61,9 +74,27 @@ class Scope:
     def has(self, *handlers: type) -> bool:
         return any(isinstance(handler, handlers) for handler in self.mission.handlers)
 
-    @property
+    def is_discrete(self, verb: Verb) -> bool:
+        return bool(self._discrete_verbs >> verb & 1)
+
+    @functools.cached_property
+    def _discrete_verbs(self) -> int:
+        return int(HandlerTable(self.mission).table["discrete_verbs"][0])
+
+    @functools.cached_property
     def has_fire(self) -> bool:
-        return any(draw.type == "fire" for draw in self.mission.draws)
+        """Whether any is drawn, or lava could light some."""
+        blocks = {draw.type for draw in self.mission.draws if not isinstance(draw, xml.DrawItem)}
+        kinds = {BY_NAME[name].kind for name in blocks & BY_NAME.keys()}
+        kinds |= {state & KIND for state in flat_world(self.mission.world.generator_string).layers}
+        return FIRE in kinds or all(any(TRAITS[kind] & trait for kind in kinds) for trait in (IS_LAVA, FUEL))
+
+    @property
+    def draws_shooters(self) -> bool:
+        return any(
+            draw.type in ("Ghast", "Arrow") or (isinstance(draw, xml.DrawContainer) and draw.objects)
+            for draw in self.mission.draws
+        )
 
     @property
     def has_carpet(self) -> bool:
@@ -85,7 +116,9 @@ def scope_of(mission_init: bytes) -> Scope:
         raise MissionError(f"the recording's {MISSION_FILE} holds no <Mission>")
     handlers = [node for node in mission.iterfind(".//{*}AgentHandlers/*") if _tag(node) not in _PLAYED]
     things = [*mission.iterfind(".//{*}DrawItem"), *mission.iterfind(".//{*}Inventory/*")]
-    names = [_tag(node) for node in (*handlers, *things)]
+    things = [node for node in things if not _is_simulated(node)]
+    names = [*map(_tag, handlers), *(f"the item {node.get('type', '')[:40]}" for node in things)]
+    ranges = [node.get("name") for node in mission.iterfind(".//{*}Range") if _lists_all_that_is_near(node)]
 
     not_compared: dict[str, str] = {}
     paid_at_end = mission.find(".//{*}RewardForMissionEnd") is not None
@@ -93,10 +126,18 @@ def scope_of(mission_init: bytes) -> Scope:
         if name.startswith("RewardFor") or (paid_at_end and name.startswith("AgentQuit")):
             not_compared.setdefault("reward", f"{name} is not simulated")
     if any(node.get("slot") in _ARMOUR_SLOTS for node in things):
-        not_compared["life"] = "armour is not simulated"
+        not_compared["life"] = "the player wears something that is not simulated"
+    for node in mission.iterfind(".//{*}RewardForCollectingItem/*"):
+        if unknown := sorted(set(node.get("type", "").split()) - ITEM_KINDS.keys()):
+            names += [f"the item {name[:40]}" for name in unknown]
+            not_compared.setdefault("reward", f"the item {unknown[0][:40]} is paid for, and is not simulated")
+            things.append(node)
 
     for node in (*handlers, *things):
         node.getparent().remove(node)
+    for node in mission.findall(".//{*}RewardForCollectingItem"):
+        if not len(node):
+            node.getparent().remove(node)
     for node in mission.iterfind(".//{*}DrawingDecorator/*"):
         if node.get("type") in _INTANGIBLE:
             names.append(f"the block {node.get('type')}")
@@ -106,7 +147,24 @@ def scope_of(mission_init: bytes) -> Scope:
     except MissionError as error:
         # Its line number is that of the pruned copy.
         raise MissionError(f"the recording's mission cannot be played: {str(error).partition(': ')[2]}") from None
-    return Scope(played, _seed(root.findtext("{*}ExperimentUID") or ""), list(dict.fromkeys(names)), not_compared)
+    seed = _seed(root.findtext("{*}ExperimentUID") or "")
+    return Scope(played, seed, list(dict.fromkeys(names)), not_compared, ranges)
+
+
+def _is_simulated(item: Any) -> bool:
+    try:
+        item_of(item.get("type", ""), item.get("variant"), item.get("colour"))
+    except MissionError:
+        return False
+    return True
+
+
+def _lists_all_that_is_near(node: Any) -> bool:
+    try:
+        reach = min(float(node.get(f"{axis}range", 0)) for axis in "xyz")
+        return reach >= NEAR and int(node.get("update_frequency", 1)) == 1
+    except ValueError:
+        return False
 
 
 def _parse(mission_init: bytes) -> Any:

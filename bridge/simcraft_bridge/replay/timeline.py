@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from simcraft_bridge.observations import RECENT_COMMANDS
 from simcraft_bridge.recording import Line, Recording
 from simcraft_bridge.replay.scope import Scope
-from simcraft_bridge.wire import read_rewards
-from simcraft_sim.backend import Verb
+from simcraft_bridge.wire import WireError, read_rewards
+from simcraft_sim.backend import Said, Verb
+from simcraft_sim.entity_kinds import ARROW, ENTITY_KINDS, FIREBALL, MINECART
 from simcraft_sim.errors import InputError
 from simcraft_sim.mission.elements import DiscreteMovementCommands
-from simcraft_sim.mission.orders import BORDER
+from simcraft_sim.mission.orders import BORDER, SUMMON
 
 # Each allowance is so many ticks or so many seconds, whichever is longer.
 SLACK = 5, 0.12
@@ -27,6 +28,9 @@ DELAY = 3, 0.01
 OPENING_DELAY = 12, 0.6
 """The same for one that changes a setting again while the game is starting. Recordings show such a key stuck."""
 MOST_UNSEEN_TICKS = 40
+SHOT_REACH = 8
+"""A shot that is listed this near the player could hit it: a blast's 2 blocks, and 3 ticks at a fireball's fastest."""
+_SHOTS = [ENTITY_KINDS[kind].name for kind in (ARROW, FIREBALL)]
 
 Floats = NDArray[np.float64]
 
@@ -45,8 +49,7 @@ class Sighting(NamedTuple):
 class Sent(NamedTuple):
     """A command, with the ticks before whose movement it may run."""
 
-    value: float
-    verb: Verb
+    said: Said
     earliest: int
     usual: int
     latest: int
@@ -70,15 +73,24 @@ class Timeline:
         self.commands: list[Sent] = []
         settings: dict[Verb, float] = {}
         for index, line in enumerate(sent):
-            if (command := scope.command(line.text)) and line.time <= heard:
-                value, verb = command
+            if (said := scope.command(line.text)) and line.time <= heard:
+                value, verb, order = said
                 window = self._window(line, undoes=settings.get(verb, value) != value)
                 earliest, usual, latest = (ran[index],) * 3 if index in ran else window
                 if settings.get(verb) == value and latest < self.length:
                     usual = latest = earliest  # repeating a setting changes nothing, so one timing will do
-                self.commands.append(Sent(value, verb, earliest, usual, latest))
-                if not scope.has(DiscreteMovementCommands):
+                self.commands.append(Sent(said, earliest, usual, latest))
+                if order is not None or (verb, value) == (Verb.ATTACK, 1):  # each of these acts anew
+                    settings.pop(verb, None)
+                elif not scope.has(DiscreteMovementCommands) and verb != Verb.CHAT:
                     settings[verb] = value
+        self.attacks = any(command.said.verb == Verb.ATTACK and command.said.value for command in self.commands)
+        armed = [0] * scope.draws_shooters + [each.earliest for each in self.commands if _arms(each.said.order)]
+        self.has_shots = bool(armed)
+        if armed and scope.ranges:
+            armed = [tick for tick, each in enumerate(observations) if _lists_a_near_shot(each, scope.ranges)]
+        self.first_threat = min(armed, default=math.inf)
+        """The first tick on which the game's shots could have reached the player."""
 
         paid = np.zeros(self.length)
         for line in recording.rewards:
@@ -156,6 +168,21 @@ def _sightings(observations: Sequence[Mapping[str, Any]]) -> list[Sighting]:
         if max(map(abs, (*sighting.position, sighting.yaw, sighting.pitch, sighting.life))) >= BORDER:
             raise InputError(f"observation {sighting.tick} of the recording lies outside the world")
     return sightings
+
+
+def _arms(order: Any) -> bool:
+    return order is not None and order["what"] == SUMMON and bool(order["kind"] != MINECART or order["ridden"])
+
+
+def _lists_a_near_shot(observation: Mapping[str, Any], ranges: Sequence[str]) -> bool:
+    if not has_position(observation):
+        return False
+    player = [observation[f"{axis}Pos"] for axis in "XYZ"]
+    try:
+        shots = [entity for name in ranges for entity in observation.get(name, ()) if entity["name"] in _SHOTS]
+        return any(math.dist([shot[axis] for axis in "xyz"], player) < SHOT_REACH for shot in shots)
+    except (KeyError, TypeError, OverflowError):
+        raise WireError("an observation's nearby entities cannot be read") from None
 
 
 def has_position(observation: Mapping[str, Any]) -> bool:
