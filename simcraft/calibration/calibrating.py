@@ -2,16 +2,21 @@
 
 import contextlib
 import dataclasses
+import functools
 import math
 import statistics
 import threading
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-from simcraft.calibration.probes import FIRE_SPREAD, PROBES, Measure, Probe
+from simcraft.calibration.blocks import FIRE_SPREAD
+from simcraft.calibration.probe import Measure, Probe
+from simcraft.calibration.probes import FIGURES, PROBES, Figure
 from simcraft.games import STAND_IN, Malmo, connect
+from simcraft_bridge.backend import MAX_ENTITIES
 from simcraft_bridge.client import Client, ClientLostError
 from simcraft_bridge.pool import play_all
+from simcraft_bridge.recording import Recording
 from simcraft_bridge.staging import Staging
 from simcraft_bridge.wire import WireError
 from simcraft_sim.malmo.handlers import HandlerTable
@@ -19,29 +24,9 @@ from simcraft_sim.mission.level import levels_of
 from simcraft_sim.profile import LIMITS, Profile, ends_of
 
 AGENT = "SimCraftProbe"  # one name, so that the probes share a world
-SIMULATED_RUNS = 8
+GAME_SEED = max(probe.runs for probe in PROBES)  # one that the simulator's runs do not have
 DEVIATIONS = 3.5  # how many standard errors apart two figures must lie to differ
 FITTING_ROUNDS = 3
-
-
-class Figure(NamedTuple):
-    meaning: str
-    tolerance: float
-    """A difference that is too small to matter, or for the probe to see."""
-
-
-FIGURES = {
-    "command_delay": Figure("ticks that a command waits", 0),
-    "slow_commands": Figure("share of commands that wait longer", 0.02),
-    "late_stats": Figure("1 if stats come a tick late", 0),
-    "repeats": Figure("share of observations that repeat", 0.02),
-    "walk_speed": Figure("blocks a tick", 0.002),
-    "turn_speed": Figure("degrees a tick", 0.6),
-    "turn_jitter": Figure("share of a tick", 0.05),
-    "jump_height": Figure("blocks", 0.01),
-    "fire_spread": Figure("carpets burnt in 1,000 ticks, for each beside a fire", 0.3),
-    "fire_damage": Figure("life a tick", 0.05),
-}
 
 
 def calibrate(malmo: Malmo, on_probe: Callable[[int, str], None] = lambda *_: None) -> tuple[dict[str, Any], Profile]:
@@ -51,14 +36,14 @@ def calibrate(malmo: Malmo, on_probe: Callable[[int, str], None] = lambda *_: No
         done = 0
 
         def run(client: Client, probe: Probe) -> tuple[Probe, dict[str, Measure]]:
-            return probe, _measure(client, probe, malmo.ms_per_tick, seed=SIMULATED_RUNS)
+            return probe, _measure(client, probe, malmo.ms_per_tick, GAME_SEED)
 
         for result in stack.enter_context(contextlib.closing(play_all(clients, PROBES, run, threading.Event()))):
             if not isinstance(result, ClientLostError):
                 game |= result[1]
                 on_probe(done := done + 1, result[0].name)
-    simulator = {name: measure for probe in PROBES for name, measure in _simulated(probe, Profile()).items()}
-    figures = {name: _compared(figure, game.get(name), simulator[name]) for name, figure in FIGURES.items()}
+    simulator = simulated_figures()
+    figures = {name: compared(figure, game.get(name), simulator[name]) for name, figure in FIGURES.items()}
     stand_in = any(client.stand_in for client in clients)
     report = {
         "stand_in": stand_in,
@@ -69,26 +54,36 @@ def calibrate(malmo: Malmo, on_probe: Callable[[int, str], None] = lambda *_: No
     return report, dataclasses.replace(_fitted(game, simulator), stand_in=stand_in)
 
 
-def _measure(client: Client, probe: Probe, ms_per_tick: int, seed: int) -> dict[str, Measure]:
+def record(client: Client, probe: Probe, ms_per_tick: int, seed: int) -> Recording:
     staging, client.records = Staging(probe.mission, ms_per_tick, AGENT), True
     level = levels_of([dataclasses.replace(probe.mission, decorators=())])[0]
-    senses = HandlerTable(probe.mission).blank_senses(1)[0]
+    senses = HandlerTable(probe.mission).blank_senses(1, MAX_ENTITIES)[0]
     episode = client.start(staging, level, seed)
-    for command, ticks in probe.script:
-        client.step([command] if command else [], ticks, command)
+    for command, ticks, waits in probe.script:
+        client.step([command] if command else [], ticks, command if waits else "")
         client.report(senses, (), starting=False)
     client.finish()
     assert episode.recording
+    return episode.recording
+
+
+def _measure(client: Client, probe: Probe, ms_per_tick: int, seed: int) -> dict[str, Measure]:
+    recording = record(client, probe, ms_per_tick, seed)
     try:
-        return probe.figures(episode.recording)
-    except (WireError, KeyError, IndexError, TypeError, AttributeError) as error:
+        return probe.figures(recording)
+    except (WireError, LookupError, TypeError, ValueError, OverflowError, AttributeError) as error:
         raise client.lose(WireError(f"the {probe.name} probe's observations cannot be read: {error!r}")) from None
+
+
+@functools.cache
+def simulated_figures() -> dict[str, Measure]:
+    return {name: measure for probe in PROBES for name, measure in _simulated(probe, Profile()).items()}
 
 
 def _simulated(probe: Probe, profile: Profile) -> dict[str, Measure]:
     """Through the same code as the game, by way of a lock-step stand-in."""
     (client,) = connect(Malmo(STAND_IN, stand_in_profile=profile))
-    runs = [_measure(client, probe, 50, seed) for seed in range(SIMULATED_RUNS)]
+    runs = [_measure(client, probe, 50, seed) for seed in range(probe.runs)]
     measures = {name: [run[name] for run in runs if name in run] for run in runs for name in run}
     return {
         name: Measure(
@@ -98,7 +93,7 @@ def _simulated(probe: Probe, profile: Profile) -> dict[str, Measure]:
     }
 
 
-def _compared(figure: Figure, game: Measure | None, simulator: Measure) -> dict[str, Any]:
+def compared(figure: Figure, game: Measure | None, simulator: Measure) -> dict[str, Any]:
     leeway = figure.tolerance + DEVIATIONS * math.hypot(game.error if game else 0, simulator.error)
     return {
         "meaning": figure.meaning,

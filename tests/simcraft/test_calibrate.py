@@ -46,7 +46,8 @@ def test_the_probes_find_the_games_known_figures_over_sockets(result):
 def test_calibrate_names_what_differs_and_fits_it(difference, result):
     Path("made.json").write_text(json.dumps(difference))
     report = result("calibrate", "--malmo", "stand-in", "--stand-in-profile", "made.json", "--out", "fitted.json")
-    assert set(report["differing"]) == set(difference)
+    seen_too = {"deflection_lag"} if "late_stats" in difference else set()  # it also says how late entities are seen
+    assert set(report["differing"]) == set(difference) | seen_too
     fitted = read_profile(Path("fitted.json"))
     for name, value in difference.items():
         low, high = ends_of(getattr(fitted, name))
