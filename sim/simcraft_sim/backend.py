@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 from simcraft_sim.compiled.kernels import Device, Launch
 from simcraft_sim.compiled.records import F32, F64, I16, I32, U8, U16, U64, Bool, Record, Span, Table
 from simcraft_sim.errors import InputError
-from simcraft_sim.minecraft.state import Stack
+from simcraft_sim.item_kinds import Stack
 from simcraft_sim.mission.orders import Order, read_order
 
 LARGEST_VALUE = 1e38  # so that an argument fits its 32 bits

@@ -30,6 +30,8 @@ SLIPPERY = 1 << 10
 SLAB = 1 << 11
 IS_AIR = 1 << 12
 PLATE = 1 << 13
+STICKY = 1 << 14
+SCALDS = 1 << 15
 
 LIQUID = IS_WATER | IS_LAVA
 CLEAR_CUBE = COLLIDES | CUBE
@@ -81,7 +83,7 @@ _TABLE = [
     Block("ladder", 65, COLLIDES | CLIMBABLE | FRAGILE, 0, 0, "face", _FACES),
     Block("stone_pressure_plate", 70, PLATE | FRAGILE),
     Block("ice", 79, CLEAR_CUBE | SLIPPERY),
-    Block("soul_sand", 88, COLLIDES | OPAQUE | SOLID_TOP),
+    Block("soul_sand", 88, COLLIDES | OPAQUE | SOLID_TOP | STICKY),
     Block("glowstone", 89, CLEAR_CUBE),
     Block("stained_glass", 95, CLEAR_CUBE, 0, 0, "colour", _COLOURED),
     Block("wooden_slab", 126, COLLIDES | SLAB, 5, 20, "variant", _HALVES),
@@ -92,12 +94,13 @@ _TABLE = [
     Block("carpet", 171, COLLIDES | FRAGILE, 60, 20, "colour", _COLOURED),
     Block("coal_block", 173, STONY, 5, 5),
     Block("packed_ice", 174, STONY | SLIPPERY),
+    Block("magma", 213, STONY | SCALDS),
     *_cubes(grass=2, dirt=3, cobblestone=4, bedrock=7, gold_ore=14, iron_ore=15, coal_ore=16, lapis_ore=21),
     *_cubes(lapis_block=22, sandstone=24, gold_block=41, iron_block=42, double_stone_slab=43, brick_block=45),
     *_cubes(mossy_cobblestone=48, obsidian=49, diamond_ore=56, diamond_block=57, redstone_ore=73, snow=80, clay=82),
     *_cubes(netherrack=87, stonebrick=98, nether_brick=112, end_stone=121, emerald_ore=129, emerald_block=133),
     *_cubes(redstone_block=152, quartz_ore=153, quartz_block=155, prismarine=168, hardened_clay=172),
-    *_cubes(red_sandstone=179, purpur_block=201, end_bricks=206, magma=213, bone_block=216),
+    *_cubes(red_sandstone=179, purpur_block=201, end_bricks=206, bone_block=216),
 ]
 BY_NAME = {block.name: block for block in _TABLE}
 BY_KIND = {block.kind: block for block in _TABLE}
@@ -111,8 +114,8 @@ TRAITS = _column(lambda block: block.traits | (FUEL if block.encouragement else 
 ENCOURAGEMENT = _column(lambda block: block.encouragement, np.uint8)
 FLAMMABILITY = _column(lambda block: block.flammability, np.uint8)
 
-AIR, FIRE, CARPET, LADDER, NETHERRACK, SOUL_SAND, MAGMA = (
-    BY_NAME[name].kind for name in ("air", "fire", "carpet", "ladder", "netherrack", "soul_sand", "magma")
+AIR, FIRE, CARPET, LADDER, NETHERRACK, SOUL_SAND = (
+    BY_NAME[name].kind for name in ("air", "fire", "carpet", "ladder", "netherrack", "soul_sand")
 )
 WATER, LAVA, DISPENSER, STONE, COBBLESTONE, OBSIDIAN = (
     BY_NAME[name].kind for name in ("water", "lava", "dispenser", "stone", "cobblestone", "obsidian")

@@ -19,7 +19,7 @@ from simcraft_sim.malmo.sighting import report_view
 from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.malmo.timing import plan_step, shown_at
 from simcraft_sim.malmo.touching import check_touches, forget_touches
-from simcraft_sim.minecraft.cells import FIRE_DUE
+from simcraft_sim.minecraft.cells import FIRE_DUE, prefetch_surroundings
 from simcraft_sim.minecraft.fire import update_fire
 from simcraft_sim.minecraft.health import revive, upkeep
 from simcraft_sim.minecraft.living import next_lively_tick, tick_entities, update_other_block, work_hand
@@ -91,9 +91,10 @@ def step(
 ) -> bool:
     if not chosen[index]:
         return False
-    following = min(int(np.int64(index)) + 1, len(worlds) - 1)
-    prefetch(worlds[following], HOT_BYTES)
-    prefetch(all_senses[following], 256)
+    following, last = int(np.int64(index)) + 1, len(worlds) - 1
+    prefetch(worlds[min(following + 1, last)], 0, HOT_BYTES)
+    prefetch_surroundings(worlds[min(following, last)], terrains[0])
+    prefetch(all_senses[min(following, last)], 0, 256)
     world, agent, senses = worlds[index], agents[index], all_senses[index]
     if not agent.started:
         faults[index] = Fault.NOT_RESET.value

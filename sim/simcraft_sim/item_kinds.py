@@ -6,12 +6,19 @@ An item's *kind* is its Minecraft id, which for a block is the block's. An *item
 import numpy as np
 
 from simcraft_sim.blocks import BY_KIND, BY_NAME, KIND, META_SHIFT, attributes_of, state_of
+from simcraft_sim.compiled.records import U16, Record
 from simcraft_sim.errors import MissionError
 
 ITEM_KIND, ITEM_META_SHIFT = 0xFFF, 12
 KINDS = 512
 SLOTS, HOTBAR_SLOTS, MAIN_SLOTS, OFF_HAND = 41, 9, 36, 40
 """Armour lies between the main slots and the off hand."""
+
+
+class Stack(Record):
+    item: U16
+    count: U16
+
 
 HAND, SWORD, SHOVEL, PICKAXE, AXE = range(5)
 _TOOLS = {"sword": SWORD, "shovel": SHOVEL, "pickaxe": PICKAXE, "axe": AXE}

@@ -7,7 +7,7 @@ import numpy as np
 
 from simcraft_sim import engine
 from simcraft_sim.backend import Commands, Senses
-from simcraft_sim.blocks import FRAGILE, FUEL, IS_AIR, IS_LAVA, KIND, LIQUID, SLAB, TRAITS, UPPER_HALF
+from simcraft_sim.blocks import CUBE, FRAGILE, FUEL, IS_AIR, IS_LAVA, KIND, LIQUID, SLAB, TRAITS, UPPER_HALF
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.cpu import Cpu
 from simcraft_sim.compiled.kernels import Kernel
@@ -91,6 +91,7 @@ def _flat_fields(mission: Mission, capacity: Capacity, window_cells: int) -> dic
         "lava": (-edge, lava.min(initial=HEIGHT), -edge, edge, lava.max(initial=-1), edge),
         "heights": (
             surface,
+            bool(traits[top] & (CUBE | SLAB)),
             np.bitwise_or.reduce(traits),
             air.min(initial=HEIGHT),
             fuel.min(initial=HEIGHT),

@@ -17,7 +17,7 @@ from simcraft_sim.compiled.cuda import grid_of
 HOPPER = (9, 0)
 # Every launch here is of one thread, whose index is the start.
 REGISTERS = re.compile(r'call i32 @"llvm\.nvvm\.read\.ptx\.sreg\.\w+\.x"\(\)')
-LIBDEVICE = re.compile(r'@"__nv_(floor|sin|log|atan2|sqrt|fabs|copysign|fmin|fmax)(f?)"')
+LIBDEVICE = re.compile(r'@"__nv_(floor|sin|log|sqrt|fabs|copysign|fmin|fmax)(f?)"')
 SUBSTITUTES = """
 define i32 @__nv_isnanf(float %x) { %n = fcmp uno float %x, %x  %r = zext i1 %n to i32  ret i32 %r }
 """

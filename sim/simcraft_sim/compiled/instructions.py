@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from simcraft_sim.compiled.records import Record
+from simcraft_sim.compiled.records import Record, Span
 
 
 def _lowest_bit(_: Any, word: Any) -> Any:
@@ -27,23 +27,23 @@ def _folded_product(_: Any, left: Any, right: Any) -> Any:
     return types.uint64(types.uint64, types.uint64), generate
 
 
-def _prefetch(_: Any, record: Any, size: Any) -> Any:
+def _prefetch(_: Any, record: Any, offset: Any, size: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         if builder.module.triple.startswith("nvptx"):
             return  # a GPU hides the wait by running other threads
-        word, start = ir.IntType(32), builder.bitcast(arguments[0], cgutils.voidptr_t)
+        word, start = ir.IntType(32), builder.gep(builder.bitcast(arguments[0], cgutils.voidptr_t), [arguments[1]])
         kind = ir.FunctionType(ir.VoidType(), [start.type, word, word, word])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for offset in range(0, size.literal_value, 64):
-            builder.call(function, [builder.gep(start, [word(offset)]), word(0), word(3), word(1)])
+        for line in range(0, size.literal_value, 64):
+            builder.call(function, [builder.gep(start, [word(line)]), word(0), word(3), word(1)])
 
-    return (types.void(record, size), generate) if hasattr(size, "literal_value") else None
+    return (types.void(record, types.int64, size), generate) if hasattr(size, "literal_value") else None
 
 
 if TYPE_CHECKING:
 
-    def prefetch(record: Record, size: int) -> None:
-        """Start loading this many bytes, a constant, from the record's start. They need not all exist."""
+    def prefetch(record: Record | Span[Any], offset: int, size: int) -> None:
+        """Start loading this many bytes, a constant, from an offset in a record. They need not all exist."""
 
     def folded_product(left: np.uint64, right: np.uint64) -> np.uint64:
         """The two halves of a 128-bit product, combined by exclusive or."""

@@ -110,7 +110,8 @@ class Table:
         header: Any = record.dtype.fields
         fields = dict(header)
         size = _aligned(record.dtype.itemsize)
-        for name, element in record.spans.items():
+        # Short arrays come first, where they share the header's cache lines.
+        for name, element in sorted(record.spans.items(), key=lambda span: lengths.get(span[0], 0) * span[1].itemsize):
             fields[name] = (np.dtype((element, (lengths.get(name, 0),))), size)
             size += _aligned(fields[name][0].itemsize)
         formats, offsets = zip(*fields.values(), strict=True)

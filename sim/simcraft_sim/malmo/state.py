@@ -1,7 +1,7 @@
 """What Malmo's handlers act on: their settings, which the batch shares, and what they remember of each agent."""
 
 from simcraft_sim.compiled.records import F32, F64, I32, I64, U8, U16, U64, Bool, Record, Span
-from simcraft_sim.minecraft.state import Stack
+from simcraft_sim.item_kinds import Stack
 from simcraft_sim.mission.orders import Order
 
 DISCRETE, CONTINUOUS, QUITTING, CHATTING = range(4)

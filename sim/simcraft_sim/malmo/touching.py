@@ -19,6 +19,8 @@ from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World
 def check_touches(world: World, terrain: Terrain, player: Player, handlers: Handlers, agent: Agent, pay: bool) -> None:
     """Fire the quit for the touched blocks and, with `pay`, their rewards."""
     agent.touch_reward, agent.cooling = 0.0, False
+    if len(items(handlers.touches)) == 0:
+        return
     box, watched = grown(box_of(player), 0.001, 0.001), items(handlers.watched)
     for x in range(floor(box.x0), floor(box.x1) + 1):
         for y in range(floor(box.y0), floor(box.y1) + 1):

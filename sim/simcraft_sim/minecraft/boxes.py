@@ -111,6 +111,12 @@ def traits_within(world: World, terrain: Terrain, box: Box) -> int:
     return found
 
 
+@inline_rule
+def traits_among(world: World, terrain: Terrain, box: Box, wanted: int) -> int:
+    """Those of the wanted traits that the box overlaps."""
+    return traits_within(world, terrain, box) & wanted if world.heights.traits & wanted else 0
+
+
 @rule
 def obstructed(world: World, terrain: Terrain, box: Box) -> bool:
     for z in range(floor(box.z0), ceil(box.z1)):
@@ -125,8 +131,11 @@ def obstructed(world: World, terrain: Terrain, box: Box) -> bool:
 @inline_rule
 def clip(world: World, terrain: Terrain, box: Box, axis: int, distance: float) -> float:
     """How much of a move along one axis the blocks allow. Those that the box already overlaps do not count."""
-    if distance == 0:
+    clearance = box.y0 - world.heights.surface
+    if distance == 0 or clearance + min(distance * (axis == Y), 0.0) >= 0:
         return distance
+    if world.heights.level and clearance >= 0:
+        return -clearance
     # Only the space ahead of the leading face can hold a block that clips.
     x0, y0, z0, x1, y1, z1 = box
     face = (

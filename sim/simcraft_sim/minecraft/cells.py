@@ -4,15 +4,17 @@ A cell is looked up in the world's dense window; failing that in its own chunks,
 then in the chunks that the batch shares; then in the flat layers. A cell holds a block state and `PENDING`.
 """
 
+from typing import Any
+
 import numpy as np
 
 from simcraft_sim.blocks import AIR, KIND, TRAITS
 from simcraft_sim.compiled.hashing import find_slot
-from simcraft_sim.compiled.instructions import lowest_bit
+from simcraft_sim.compiled.instructions import lowest_bit, prefetch
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import Array, items
 from simcraft_sim.errors import Fault
-from simcraft_sim.minecraft.state import Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World, unless_plain
 from simcraft_sim.mission.flat import HEIGHT
 
 STATE = 0xFFF
@@ -71,6 +73,19 @@ def cell_at(world: World, terrain: Terrain, x: int, y: int, z: int) -> int:
     if _in_window(terrain, x, y, z):
         return int(np.int64(items(world.window)[np.uintp(_index(terrain, x, y, z))]))
     return _cell_outside(world, terrain, x, y, z)
+
+
+@unless_plain()
+def prefetch_surroundings(world: World, terrain: Terrain) -> None:
+    """Start loading the rows at and after the player's floor and feet, and the cell over its head."""
+    player = world.player
+    x, y, z = int(player.x0), int(player.y0), int(player.z0)
+    if _in_window(terrain, x, y, z):
+        span: Any = world.window
+        feet, layer = span.offset + 2 * _index(terrain, terrain.x0 + 0, y, z), 2 * terrain.width * terrain.depth
+        prefetch(span, feet - layer, 256)
+        prefetch(span, feet, 256)
+        prefetch(span, feet + layer, 128)
 
 
 @inline_rule

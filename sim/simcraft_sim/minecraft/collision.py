@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from simcraft_sim.blocks import KIND, SOUL_SAND
+from simcraft_sim.blocks import KIND, SOUL_SAND, STICKY
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.minecraft.boxes import (
     Box,
@@ -52,7 +52,7 @@ def move(world: World, terrain: Terrain, player: Player, dx: float, dy: float, d
     if player.on_ground and player.peak - box.y0 >= 2:
         _land(player, player.peak - box.y0)
     player.peak = box.y0 if player.on_ground else max(player.peak, box.y0)
-    if player.vx or player.vz:
+    if world.heights.traits & STICKY and (player.vx or player.vz):
         _sink_in_soul_sand(world, terrain, player)
 
 

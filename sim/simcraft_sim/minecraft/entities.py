@@ -133,11 +133,10 @@ def box_around(entity: Entity) -> Box:
 def drift(world: World, terrain: Terrain, entity: Entity) -> None:
     """Move by the velocity as far as blocks allow, with no step-up. Each clipped axis loses its speed."""
     dx, dy, dz = entity.vx, entity.vy, entity.vz
-    if entity.y + min(dy, 0.0) < world.heights.surface:
-        box = box_around(entity)
-        dy = clip(world, terrain, box, Y, dy)
-        dx = _short_of(dx, clip(world, terrain, shifted(box, 0.0, dy, 0.0), X, dx))
-        dz = _short_of(dz, clip(world, terrain, shifted(box, dx, dy, 0.0), Z, dz))
+    box = box_around(entity)
+    dy = clip(world, terrain, box, Y, dy)
+    dx = _short_of(dx, clip(world, terrain, shifted(box, 0.0, dy, 0.0), X, dx))
+    dz = _short_of(dz, clip(world, terrain, shifted(box, dx, dy, 0.0), Z, dz))
     entity.on_ground = dy != entity.vy and entity.vy < 0
     entity.x, entity.z = entity.x + dx, entity.z + dz
     # Every block's top is a whole number of sixteenths.

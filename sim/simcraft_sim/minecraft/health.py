@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from simcraft_sim.blocks import BURNS, IS_LAVA, IS_WATER, MAGMA, OPAQUE
+from simcraft_sim.blocks import BURNS, IS_LAVA, IS_WATER, OPAQUE, SCALDS
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
-from simcraft_sim.minecraft.boxes import Box, box_of, eyes, floor, grown, position, traits_within
-from simcraft_sim.minecraft.cells import cell_at, kind_at, traits
+from simcraft_sim.minecraft.boxes import Box, box_of, eyes, floor, grown, position, traits_among, traits_within
+from simcraft_sim.minecraft.cells import cell_at, traits
 from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World
 
 FULL, FULL_AIR = 20, 300
@@ -57,10 +57,10 @@ def liquid_around(world: World, terrain: Terrain, box: Box) -> int:
 @inline_rule
 def _hazards(world: World, terrain: Terrain, player: Player) -> int:
     x, y, z = position(player)
-    around = traits_within(world, terrain, grown(box_of(player), -0.001, -0.001))
+    around = traits_among(world, terrain, grown(box_of(player), -0.001, -0.001), BURNS | IS_WATER | IS_LAVA | OPAQUE)
     hazards = FLAMES * bool(around & BURNS) | FALLEN * (y < VOID)
-    if player.on_ground and not player.sneaking:
-        hazards |= HOT_FLOOR * (kind_at(world, terrain, floor(x), floor(y - 0.2), floor(z)) == MAGMA)
+    if world.heights.traits & SCALDS and player.on_ground and not player.sneaking:
+        hazards |= HOT_FLOOR * (traits(cell_at(world, terrain, floor(x), floor(y - 0.2), floor(z))) & SCALDS != 0)
     if around & (IS_WATER | IS_LAVA | OPAQUE):
         hazards |= _immersion(world, terrain, player)
     return hazards

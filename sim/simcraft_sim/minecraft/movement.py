@@ -18,6 +18,7 @@ from simcraft_sim.minecraft.boxes import (
     position,
     set_box,
     shifted,
+    traits_among,
     traits_within,
 )
 from simcraft_sim.minecraft.cells import cell_at, traits
@@ -54,7 +55,7 @@ def place_player(world: World, terrain: Terrain, player: Player, x: float, y: fl
 @rule
 def move_player(world: World, terrain: Terrain, player: Player) -> None:
     start = box_of(player)
-    around = traits_within(world, terrain, start) & SURROUNDINGS
+    around = traits_among(world, terrain, start, SURROUNDINGS)
     forward, left, jumping = _keys(player)
     keyless = not (forward or left or jumping or player.sprinting or player.was_sprinting or player.sprint_timer)
     if not keyless or player.was_pressing or player.sneaking:
@@ -146,7 +147,8 @@ def _walk(world: World, terrain: Terrain, player: Player, forward: float, left: 
     if sideways:
         acceleration = f32(0.026 if player.was_sprinting else 0.02)
         if player.on_ground:
-            drag = ICE_DRAG if _traits_at_feet(world, terrain, player, -1) & SLIPPERY else GROUND_DRAG
+            icy = world.heights.traits & SLIPPERY and _traits_at_feet(world, terrain, player, -1) & SLIPPERY
+            drag = ICE_DRAG if icy else GROUND_DRAG
             acceleration = f32(0.13 if player.sprinting else 0.1) * (f32(0.16277136) / (drag * drag * drag))
         _accelerate(player, forward, left, float(acceleration))
     if around & CLIMBABLE and _traits_at_feet(world, terrain, player, 0) & CLIMBABLE:

@@ -83,7 +83,7 @@ def stamp_row(
 
 @inline_rule
 def _widen(heights: Heights, y: int, written: int) -> None:
-    heights.traits |= written
+    heights.traits, heights.level = heights.traits | written, False
     if written & ~IS_AIR:
         heights.surface = max(heights.surface, y + 1)
     if written & IS_AIR:

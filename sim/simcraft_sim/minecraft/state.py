@@ -7,6 +7,7 @@ from simcraft_sim.compiled.chance import Stream
 from simcraft_sim.compiled.kernels import F, optional_rule
 from simcraft_sim.compiled.records import F32, F64, I16, I32, I64, U8, U16, U64, Bool, Record, Span
 from simcraft_sim.errors import Fault
+from simcraft_sim.item_kinds import Stack
 
 FOREVER = 1 << 29
 """More ticks than any mission lasts."""
@@ -94,11 +95,6 @@ class Update(Record):
     wait: I16
     flag: U16
     """The bit that marks its cell, which says what is to be updated."""
-
-
-class Stack(Record):
-    item: U16
-    count: U16
 
 
 class Entity(Record):
@@ -190,6 +186,8 @@ class Heights(Record):
 
     surface: F32
     """Above this there is only air."""
+    level: Bool
+    """Whether the surface is all one floor, on which nothing was drawn or changed."""
     traits: U16
     """Those of all the blocks."""
     lowest_air: I16

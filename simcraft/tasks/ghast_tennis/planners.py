@@ -16,7 +16,7 @@ from simcraft.tasks.ghast_tennis.court import (
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import F64, I32, Record, items
 from simcraft_sim.entity_kinds import FIREBALL, GHAST, HEIGHT, PLAYER_ID
-from simcraft_sim.minecraft.angles import look_vector, wrapped, yaw_towards
+from simcraft_sim.minecraft.angles import angle_of, look_vector, wrapped, yaw_towards
 from simcraft_sim.minecraft.boxes import Point, eyes, length
 from simcraft_sim.minecraft.entities import box_around
 from simcraft_sim.minecraft.hands import ENTITY_REACH
@@ -54,7 +54,7 @@ def expert(settings: Settings, plan: Plan, world: World, terrain: Terrain) -> in
     dx, dy, dz = target[0] - start[0], target[1] - start[1], target[2] - start[2]
     level = math.sqrt(dx * dx + dz * dz)
     turn = wrapped(yaw_towards(dx, dz) - yaw)
-    tilt = 0.0 if settings.caged else -math.atan2(dy, level) * (180 / math.pi) - pitch
+    tilt = 0.0 if settings.caged else -angle_of(dy, level) - pitch
 
     _, index = pointed_at(
         world, eyes(player), along((0.0, 0.0, 0.0), look_vector(yaw, pitch), ENTITY_REACH), MISS, False, False

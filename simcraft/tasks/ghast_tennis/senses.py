@@ -8,11 +8,11 @@ from simcraft.tasks.task import FAILED, PLAYING, SUCCEEDED, TIMED_OUT
 from simcraft_sim.backend import DIED, RUNNING, Senses
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import Array, items
+from simcraft_sim.minecraft.angles import angle_of, sine_and_cosine
 from simcraft_sim.minecraft.boxes import Point, length
 
 OWN, GHAST, FIREBALL = 6, 10, 10  # numbers for each
 MOST_SHOWN = 2
-DEGREES = 180 / math.pi
 KILL, RETURN, AIM, TICK = 1.0, 0.3, 0.5, -0.001
 
 
@@ -37,13 +37,14 @@ def score(settings: Settings, memory: Memory, senses: Senses) -> tuple[float, in
 def _take_aim(memory: Memory) -> None:
     """Work out how each ghast lies from the crosshair."""
     ghasts, player = items(memory.ghasts), memory.player
-    memory.heading_x, memory.heading_z = -math.sin(memory.yaw / DEGREES), math.sin(memory.yaw / DEGREES + math.pi / 2)
+    sine, cosine = sine_and_cosine(memory.yaw)
+    memory.heading_x, memory.heading_z = -sine, cosine
     memory.aim = 1.0
     for index in range(memory.ghast_count):
         ghast = ghasts[index]
         right, up, ahead = _local(memory, ghast.x - player.x, ghast.y - player.y, ghast.z - player.z)
-        ghast.yaw = math.atan2(right, ahead) * DEGREES
-        ghast.pitch = -math.atan2(up, math.sqrt(right * right + ahead * ahead)) * DEGREES - memory.pitch
+        ghast.yaw = angle_of(right, ahead)
+        ghast.pitch = -angle_of(up, math.sqrt(right * right + ahead * ahead)) - memory.pitch
         ghast.rank = (
             math.sqrt(ghast.yaw * ghast.yaw + ghast.pitch * ghast.pitch) / 180
             if ghast.present and not ghast.dead
