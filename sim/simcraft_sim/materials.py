@@ -65,7 +65,7 @@ _DROPS = {
     "glowstone": ("glowstone_dust", 2, 4),
     "sea_lantern": ("prismarine_crystals", 2, 3),
     **dict.fromkeys(("air", "fire", "glass", "stained_glass", "ice", "packed_ice"), ("air", 0, 0)),
-    **dict.fromkeys(("water", "flowing_water", "lava", "flowing_lava"), ("air", 0, 0)),
+    **dict.fromkeys(("water", "flowing_water", "lava", "flowing_lava", "bedrock"), ("air", 0, 0)),
 }
 
 HARDNESS, BLAST_RESISTANCE = (np.zeros(KIND + 1, np.float32) for _ in range(2))

@@ -43,11 +43,17 @@ def build_terrain(mission: Mission, capacity: Capacity, head_start: int = 0) -> 
 
     run(engine.reset, drawing.records, choices, seeds, started)
     world = scratch.copy_to_host()[0]
-    if head_start and world["update_count"] and not (capacity.entities and world["entity_count"]):
+    if head_start and world["update_count"] and not _is_chancy(world, capacity):
         run(engine.step, Table(Commands, 1).records, started)
-        world = world if scratch[0]["update_count"] else scratch[0]
+        world = world if scratch[0]["update_count"] or _is_chancy(scratch[0], capacity) else scratch[0]
     _check_room(world, capacity)
     return Table.of(Terrain, **flat | _drawn_fields(world, bool(capacity.entities)))
+
+
+def _is_chancy(world: Any, capacity: Capacity) -> bool:
+    """Whether it has fire or entities, whose fate each world must draw for itself."""
+    fires = world["updates"][world["first_update"] :][: world["update_count"]]["flag"] == FIRE_DUE
+    return bool(fires.any() or (capacity.entities and world["entity_count"]))
 
 
 def _check_room(world: Any, capacity: Capacity) -> None:

@@ -43,13 +43,18 @@ def draw_level(world: World, terrain: Terrain, level: Level) -> None:
 
 @unless_plain(refuse)
 def _draw_entity(world: World, level: Level, draw: Draw) -> None:
-    if draw.shape == ITEM:
-        add_item(world, (draw.x0 + 0.5, draw.y0 + 0.5, draw.z0 + 0.5), draw.state + 0, 1)
-    else:
+    if draw.shape == ENTITY:
         obey(world, world.player, items(level.orders)[draw.state])
+    elif draw.state != AIR:
+        add_item(world, (draw.x0 + 0.5, draw.y0 + 0.5, draw.z0 + 0.5), draw.state + 0, 1)
 
 
-@unless_plain()
+def _refuse_arrows(world: World, draw: Draw) -> None:
+    if draw.arrows:
+        world.fault = Fault.PLAIN_WORLD.value
+
+
+@unless_plain(_refuse_arrows)
 def _restock(world: World, draw: Draw) -> None:
     """Forget the arrows of the dispensers that were drawn over, and fill one that was drawn."""
     stocks = items(world.stocks)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from simcraft_sim.backend import QUIT, QUOTA, REACHED, TIME_UP, TOUCHED, Senses, Verb
-from simcraft_sim.blocks import BY_NAME, Block, block_named
+from simcraft_sim.blocks import BY_NAME, FRAGILE, KIND, TRAITS, Block, block_named
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.entity_kinds import ENTITY_NAMED, GHAST
 from simcraft_sim.errors import MissionError
@@ -86,9 +86,10 @@ class HandlerTable:
     @property
     def needs_entities(self) -> bool:
         """Whether a plain world would lack something that the mission gives or observes."""
-        return bool(
-            self._fields["vicinities"] or any(self._observed.values()) or self.table["inventory"]["count"].any()
-        )
+        # A fragile block can break there, and would leave no item to be paid for.
+        wanted = [kind for _, kind, _, what in self._fields["prices"] if what == COLLECTED and kind <= KIND]
+        gives = self.table["inventory"]["count"].any() or any(TRAITS[kind] & FRAGILE for kind in wanted)
+        return bool(self._fields["vicinities"] or any(self._observed.values()) or gives)
 
     def blank_senses(self, count: int, entities: int = 0) -> Table:
         """With room for this many entities, and the player, in each range."""

@@ -37,6 +37,8 @@ def strike(world: World, player: Player, target: Entity, damage: float, attacker
             toss(world, target.chance, (target.x, target.y, target.z), MINECART_ITEM, 1)
     elif target.kind == ITEM:
         target.health -= damage
+        if target.health <= 0:
+            remove(world, target)
     return target.kind == MINECART
 
 
@@ -49,7 +51,9 @@ def _deflect(world: World, player: Player, fireball: Entity, attacker: int) -> b
         x, y, z = look_vector(items(world.entities)[index].head_yaw, items(world.entities)[index].pitch)
     else:
         return False
-    fireball.vx, fireball.vy, fireball.vz, fireball.owner = x, y, z, attacker
+    fireball.vx, fireball.vy, fireball.vz = x, y, z
+    if attacker == PLAYER_ID or items(world.entities)[index].kind == GHAST:
+        fireball.owner = attacker
     fireball.aim_x, fireball.aim_y, fireball.aim_z = x * FIREBALL_THRUST, y * FIREBALL_THRUST, z * FIREBALL_THRUST
     return True
 

@@ -40,6 +40,7 @@ def _power(world: World, terrain: Terrain, x: int, y: int, z: int, cell: int) ->
         i, j, k = beside(x, y, z, face)
         if cell_at(world, terrain, i, j, k) & KIND == DISPENSER:
             schedule_once(world, terrain, i, j, k, DEVICE_DUE, DISPENSER_TICKS)
+            world.dispensing_until = world.tick + DISPENSER_TICKS
 
 
 @rule

@@ -6,7 +6,7 @@ from simcraft_sim.blocks import AIR, CUBE, FIRE, OPAQUE
 from simcraft_sim.compiled.chance import below, uniform
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import items
-from simcraft_sim.entity_kinds import EYE, NOBODY
+from simcraft_sim.entity_kinds import ARROW, EYE, NOBODY
 from simcraft_sim.materials import BLAST_RESISTANCE
 from simcraft_sim.minecraft.boxes import Box, Point, X, Y, Z, box_of, eyes, floor, length, position
 from simcraft_sim.minecraft.cells import STATE, cell_at, kind_at, traits
@@ -38,7 +38,7 @@ def explode(world: World, terrain: Terrain, player: Player, centre: Point) -> No
         feet = entity.x, entity.y, entity.z
         head = entity.x, entity.y + EYE[entity.kind], entity.z
         damage, (dx, dy, dz) = _blast_on(world, terrain, centre, feet, head, box_around(entity))
-        if damage and not entity.gone:
+        if damage and not entity.gone and not (entity.kind == ARROW and entity.on_ground):
             strike(world, player, entity, damage, NOBODY)
             entity.vx, entity.vy, entity.vz = entity.vx + dx, entity.vy + dy, entity.vz + dz
     damage, (dx, dy, dz) = _blast_on(world, terrain, centre, position(player), eyes(player), box_of(player))

@@ -143,6 +143,7 @@ def _break(world: World, terrain: Terrain, player: Player, hit: BlockHit) -> Non
     if _can_harvest(world, kind_at(world, terrain, x, y, z)):
         drop_block(world, x, y, z, state)
         player.exhaustion += 0.005
+        player.stirred = True
     spill(world, x, y, z)
     set_block(world, terrain, x, y, z, AIR)
     world.hand.digging = 0

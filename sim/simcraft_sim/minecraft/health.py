@@ -126,7 +126,7 @@ def _suffer(player: Player, before: int, moved: bool, skipped: int) -> None:
         player.vx, player.vz, player.push_x, player.push_z = player.push_x, player.push_z, 0.0, 0.0
         exact = player.vy + player.lost_vy
         player.vy = int(exact * 8000) / 8000  # the packet holds whole 8000ths
-        player.lost_vy = exact - player.vy
+        player.lost_vy, player.resting = exact - player.vy, False
     _breathe(player)
     if player.health > 0 and not just_fell:
         _hunger(player)

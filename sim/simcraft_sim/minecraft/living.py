@@ -25,7 +25,8 @@ def _never(*_: Any) -> int:
 @unless_plain(_never)
 def next_lively_tick(world: World) -> int:
     """The first tick that these phases may not skip."""
-    return 0 if hand_is_busy(world) or lava_may_ignite(world) else world.entities_due + 0
+    busy = hand_is_busy(world) or lava_may_ignite(world) or world.tick < world.dispensing_until
+    return 0 if busy else world.entities_due + 0
 
 
 @unless_plain()

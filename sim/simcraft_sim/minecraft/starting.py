@@ -41,7 +41,7 @@ def _clear_entities(world: World, terrain: Terrain, seed: np.uint64) -> None:
     hand, entities = world.hand, items(world.entities)
     hand.digging = hand.dig_delay = hand.miss_delay = world.entities_due = world.deed_count = world.mobs_born = 0
     hand.pressed, hand.clicked, hand.swung_at = False, False, -FOREVER
-    world.key = split(seed, LOCAL_STREAM)
+    world.key, world.dispensing_until = split(seed, LOCAL_STREAM), 0
     if world.reused:
         for index in range(world.entity_count):
             entities[index].born, entities[index].hit_at = entities[index].born - world.tick, -FOREVER

@@ -240,6 +240,8 @@ class World(PlainWorld):
     last_id: I32
     mobs_born: I32
     resistance_ends: I32
+    dispensing_until: I32
+    """An arrow can hit on the tick of its shot, which therefore must not follow skipped ones."""
     inventory_changes: I32
     deed_count: I32
     stock_count: I32
