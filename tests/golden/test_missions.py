@@ -1,4 +1,5 @@
 import functools
+import math
 import re
 
 import pytest
@@ -10,12 +11,17 @@ from simcraft.evaluation import evaluate_missions
 from simcraft.games import as_malmo, connect
 from simcraft.tasks import CATALOGUE, make_task, task_class
 from simcraft_bridge.staging import Staging
-from simcraft_sim.blocks import BY_NAME, ITEM_KINDS
+from simcraft_sim.backend import TIME_UP, TOUCHED
+from simcraft_sim.blocks import BY_NAME
+from simcraft_sim.capacity import Capacity
+from simcraft_sim.entity_kinds import FIREBALL, GHAST
 from simcraft_sim.errors import MissionError
+from simcraft_sim.item_kinds import ITEM_KINDS
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.level import levels_of, with_level
 from simcraft_sim.mission.reader import parse_mission, read_mission
 from simcraft_sim.mission.writer import mission_xml
+from tests.game import Game, mounted_ghast
 from tests.games import serving
 from tests.shared import SHARED, for_each
 
@@ -78,6 +84,61 @@ def test_the_expert_escapes_the_authors_mazes_but_for_the_unsolvable_one():
     files = evaluate_missions(make_task("fire-maze"), "expert", paths, episodes=10)["files"]
     failed = [path for path, file in zip(paths, files, strict=True) if file["success_rate"] < 0.9]
     assert failed == [SHARED / "missions/vivere-test/10x10/maze11.xml"]
+
+
+def published(name, **options):
+    mission = read_mission(SHARED / f"missions/published-tasks/{name}.xml")
+    window = Capacity(corner=(-12, 1, -2), sides=(25, 3, 60))
+    return mission, Game(mission, capacity=Capacity.for_levels(levels_of([mission]), window), **options)
+
+
+@pytest.mark.parametrize("name", ["callmepro_status", "callmepro_final"])
+def test_callmepros_lava_comes_a_block_nearer_every_30_ticks_and_stops_at_the_track(name):
+    _, game = published(name)
+    arrivals = {}
+    for tick in range(1, 241):
+        game.step()
+        arrivals.setdefault(min(abs(x) for x, _, _ in game.cells("lava")), tick)
+    assert arrivals == {10: 1, 9: 30, 8: 60, 7: 90, 6: 120}
+
+
+@pytest.mark.parametrize(("name", "length"), [("callmepro_status", 100), ("callmepro_final", 200)])
+def test_callmepro_can_be_finished_through_the_gaps(name, length):
+    mission, game = published(name, ticks=4, timing="malmo", head_start=200)
+    blocks = {(d.x, d.z): d.type for d in mission.draws if isinstance(d, xml.DrawBlock) and d.y == 2}
+    x, ores = 0, []
+    for z in range(length + 2):
+        wanted = min((at for at in range(-5, 6) if blocks.get((at, z)) != "brick_block"), key=lambda at: abs(at - x))
+        while x != wanted:
+            way = 1 if wanted > x else -1
+            game.step(f"strafe {-way}")
+            x += way
+        if blocks.get((x, z), "").endswith("_ore"):
+            ores.append(blocks[x, z].removesuffix("_ore"))
+            game.step("attack 1")
+        assert not game.senses["ending"]
+        game.step("move 1")
+    assert game.senses["ending"] == TOUCHED
+    if name == "callmepro_final":
+        assert game.carried == {"diamond_pickaxe": 1, "diamond": ores.count("diamond"), "coal": ores.count("coal")}
+    else:
+        assert game.carried["diamond"] >= 1  # one lies in the first gap
+
+
+@pytest.mark.parametrize("name", ["ghasttennis_status", "ghasttennis_final"])
+def test_ghast_tennis_is_won_by_returning_fireballs(name):
+    _, game = published(name)
+    game.step(
+        'chat /entitydata @e[type=Ghast] {DeathLootTable:"minecraft:empty"}\nchat /kill @e[type=!Player]\n'
+        f"chat /effect @p resistance 1000 255\nchat {mounted_ghast((0.5, 3, -19.5), yaw=0)}"
+    )
+    while not game.senses["ending"]:
+        seen = game.senses["entities"][: game.senses["entity_count"]]
+        coming = [ball for ball in seen[seen["kind"] == FIREBALL] if ball["vz"] > 0]
+        near = any(math.hypot(ball["x"] - seen[0]["x"], ball["z"] - seen[0]["z"]) < 4 for ball in coming)
+        game.step(f"attack {int(near)}")
+    assert game.senses["ending"] == TIME_UP
+    assert (game.player["mobs_killed"], game.player["health"], len(game.entities(GHAST))) == (1, 20, 0)
 
 
 MASTER_ONLY = re.compile("Nearby(Craft|Smelt)|PlaceCommands|(Crafting|Smelting|Possessing)Item")

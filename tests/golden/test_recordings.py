@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import statistics
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from simcraft_sim.blocks import BY_KIND, BY_NAME, UNKNOWN
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.mission.reader import parse_mission
-from tests.game import CONTINUOUS, Game, cuboid, mission
+from tests.game import CONTINUOUS, Game, carrying, cuboid, item, mission
 from tests.shared import SHARED, for_each
 
 RECORDINGS = SHARED / "golden/malmo-recordings"
@@ -53,7 +54,10 @@ def observing(mission_init):
     """A mission with only the recorded one's stats and grids."""
     holder = etree.fromstring(mission_init).find(".//{*}AgentHandlers") if mission_init else None
     kept = [] if holder is None else holder.iterchildren("{*}ObservationFromFullStats", "{*}ObservationFromGrid")
-    handlers = "".join(etree.tostring(node).decode() for node in kept) or "<ObservationFromFullStats/>"
+    return with_handlers("".join(etree.tostring(node).decode() for node in kept) or "<ObservationFromFullStats/>")
+
+
+def with_handlers(handlers):
     return parse_mission(
         '<Mission xmlns="http://ProjectMalmo.microsoft.com"><ServerSection><ServerHandlers><FlatWorldGenerator/>'
         f"</ServerHandlers></ServerSection><AgentSection><AgentHandlers>{handlers}</AgentHandlers></AgentSection>"
@@ -165,6 +169,31 @@ def test_damage_follows_the_recorded_sequence(name, server_ticks, ground, draws,
         simulated = changes(range(len(ours) + 1), [lives[0], *(senses["life"].item() for senses in ours)])
         assert recorded
         assert [change for change in simulated if change[0] <= recorded[-1][0]] == recorded
+
+
+@pytest.mark.parametrize(
+    ("name", "tool"),
+    [("log", "axe"), ("planks", "axe"), ("stone", "pickaxe"), ("cobblestone", "pickaxe"), ("glass", "pickaxe")],
+)
+def test_held_digging_breaks_blocks_at_the_usual_recorded_interval(name, tool):
+    seen = [o for o in observations(RECORDINGS / "block-breaking/69912900") if "world" in o]
+    pairs = itertools.pairwise(seen)
+    recorded = [new["TotalTime"] for old, new in pairs if new["world"].count(name) < old["world"].count(name)]
+    game = Game(mission([cuboid(name, 0, 5, 1, 0, 5, 3)], CONTINUOUS, inventory=carrying((0, f"diamond_{tool}"))))
+    left = []
+    for tick in range(50):
+        game.step("" if tick else "attack 1")
+        left.append(len(game.cells(name).keys() & {(0, 5, z) for z in (1, 2, 3)}))
+    assert left.index(0) - left.index(1) == statistics.mode(np.diff(recorded))
+
+
+def test_apples_pay_as_recorded_and_two_in_a_tick_pay_as_one_sum():
+    folder = RECORDINGS / "item-pickup/6854dea7"
+    handler = etree.parse(folder / "missionInit.xml").find(".//{*}RewardForCollectingItem")
+    apples = [item("apple", 0, 4, 3), item("apple", -1, 4, 6), item("apple", 1, 4, 6)]
+    game = Game(mission(apples, CONTINUOUS, *with_handlers(etree.tostring(handler).decode()).handlers))
+    recorded = {read_rewards(text)[0] for text in texts(read_recording(folder).rewards)}
+    assert [reward for reward in game.trace("reward", 40, "move 1") if reward] == sorted(recorded)
 
 
 def test_observations_repeat_and_skip_ticks_as_often_as_recorded():

@@ -105,16 +105,16 @@ def test_the_quit_command():
 
 
 def test_commands_that_cannot_be_run_are_errors():
-    game = Game(mission([], DISCRETE))
+    game = Game(mission([], CONTINUOUS))
     with pytest.raises(InputError, match="'fly 1'"):
         game.step("fly 1")
     with pytest.raises(WorldFaultError, match="not simulated"):
-        game.step("attack 1")
+        game.step("use 1")
     game.reset()
     with pytest.raises(InputError, match="'move nan'"):
         game.step("move nan")
-    with pytest.raises(InputError, match="'chat /kill' is not simulated"):
-        game.step("chat /kill")
+    with pytest.raises(InputError, match="'/time set 0' is not simulated"):
+        game.step("chat /time set 0")
     game.commands["lines"][0, 0] = (float("nan"), Verb.MOVE)
     game._step(0, 1)
     with pytest.raises(WorldFaultError, match="not a number"):

@@ -53,7 +53,8 @@ def test_drawings_can_lie_far_apart(as_level):
     [
         ("chunks", [block("glass", 0, 4, 0), block("glass", 100, 4, 0)]),
         ("updates", [cuboid("fire", 0, 4, 0, 1, 4, 0)]),
-        ("items", [xml.DrawItem(0, 4, z, type="apple") for z in (0, 1)]),
+        ("entities", [xml.DrawItem(0, 4, z, type="apple") for z in (0, 1)]),
+        ("stocks", [xml.DrawContainer(0, 4, z, "dispenser") for z in (1, 2)]),
         ("disturbed", [block("wool", 1, 6, 1), block("fire", 2, 6, 1), block("fire", 0, 6, 1), block("air", 1, 6, 1)]),
     ],
 )
@@ -69,4 +70,4 @@ def test_drawing_a_block_deletes_the_items_in_its_cells():
         cuboid("air", 0, 4, 0, 0, 4, 2),
     ]
     world = Game(mission(draws)).simulator.worlds[0]
-    assert world["items"]["kind"][: world["item_count"]].tolist() == [264]
+    assert world["entities"]["stack"]["item"][: world["entity_count"]].tolist() == [264]

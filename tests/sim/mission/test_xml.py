@@ -71,8 +71,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(saved):
         ("autoFall", "autofall", "line 14: <DiscreteMovementCommands> has no attribute autofall"),
         (
             "<DiscreteMovementCommands",
-            "<ObservationFromRay/><DiscreteMovementCommands",
-            "line 14: <ObservationFromRay>",
+            "<ObservationFromChat/><DiscreteMovementCommands",
+            "line 14: <ObservationFromChat>",
         ),
         ("FlatWorldGenerator", "DefaultWorldGenerator", "line 5: <DefaultWorldGenerator> in <ServerHandlers> is not"),
         ("Survival", "Creative", "line 10: mode='Creative'"),
@@ -116,7 +116,7 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(data):
     [
         (mission([block("tnt", 0, 4, 0)]), "'tnt' is not simulated"),
         (mission([block("wool", 0, 4, 0, colour="MAUVE")]), "colour='MAUVE'"),
-        (mission([xml.DrawItem(0, 4, 0, type="saddle")]), "'saddle' is not simulated"),
+        (mission([xml.DrawItem(0, 4, 0, type="compass")]), "'compass' is not simulated"),
         (mission([cuboid("air", -9999, 0, -9999, 9999, 9, 9999)]), "over the limit"),
         (mission([cuboid("air", 0, 0, 0, 9_999_999, 0, 0)]), "over the limit"),
         (mission([block("stone", 2**31, 4, 0)]), "outside the world"),
@@ -136,11 +136,7 @@ def test_what_is_not_simulated_is_refused_by_name(described, message):
 
 def test_approximations_are_named():
     described = mission([block("water", 0, 4, 0), xml.DrawItem(0, 5, 0, type="apple")], allow_spawning=True)
-    assert list(approximations(described)) == [
-        "no mobs spawn naturally",
-        "liquids lie still",
-        "items neither fall nor get picked up",
-    ]
+    assert list(approximations(described)) == ["no mobs spawn naturally"]
     assert list(approximations(mission())) == []
 
 
