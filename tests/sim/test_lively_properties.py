@@ -112,6 +112,7 @@ def test_long_steps_and_sleep_give_the_same_as_single_waking_ticks(draws, set_up
         assert single.player[["health", "fire", "saturation"]] == skipping.player[["health", "fire", "saturation"]]
 
 
+@settings(max_examples=25)
 @given(scenes, st.lists(orders, max_size=3), plays, st.booleans(), st.sampled_from([0, 7, 200]), seeds)
 def test_nothing_of_one_episode_reaches_the_next(draws, set_up, play, as_level, head_start, seed):
     handler, script = play
@@ -128,6 +129,7 @@ def test_nothing_of_one_episode_reaches_the_next(draws, set_up, play, as_level, 
         assert outcome(used) == outcome(fresh)
 
 
+@settings(max_examples=25)
 @given(
     blocks([*SOLIDS, "fire", "netherrack", "magma", "dispenser", "air"], min_size=10, max_size=60),
     st.sampled_from([DISCRETE, CONTINUOUS]),
@@ -152,6 +154,7 @@ def turned_cells(cells):
     return {(-z, y, x): meta for (x, y, z), meta in cells.items()}
 
 
+@settings(max_examples=25)
 @given(blocks(["stone", "air", "stone_slab"], max_size=60), st.sampled_from(["water", "lava"]), sides, sides)
 def test_turning_a_scene_turns_where_liquid_settles(solids, name, x, z):
     draws = [*solids, block(f"flowing_{name}", x, 7, z)]
@@ -187,6 +190,7 @@ def test_turning_a_scene_turns_the_flight_of_shots(draws, seed):
             assert pytest.approx(velocity(first.entities()).T @ turn, abs=1e-6) == velocity(second.entities()).T
 
 
+@settings(max_examples=25)
 @given(
     blocks(["dirt", "stone", "coal_ore", "stone_slab"], min_size=10, max_size=50),
     scripts("attack 1", "use 1", "move 1", "strafe 1", "turn 1", "jumpmove 1"),

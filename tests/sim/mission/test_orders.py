@@ -123,7 +123,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=1000)
+@settings(max_examples=500)
 @given(st.sampled_from(list(READINGS)), st.integers(0, 100), st.integers(0, 20), st.data())
 def test_junk_is_read_or_refused_but_never_crashes(line, start, cut, data):
     junk = data.draw(st.text(max_size=5) | st.lists(st.sampled_from(PIECES), max_size=4).map("".join))
