@@ -12,7 +12,7 @@ import numpy as np
 from numba.extending import overload
 from numpy.typing import NDArray
 
-from simcraft_sim.compiled.pipeline import RareRuleCompiler, RuleCompiler
+from simcraft_sim.compiled.pipeline import InlineRuleCompiler, RareRuleCompiler, RuleCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -34,7 +34,7 @@ def rule(function: F) -> F:
 
 def inline_rule(function: F) -> F:
     """A rule that is copied into its callers, for hot paths where the call would cost more than the work."""
-    return _register(function, RuleCompiler, forceinline=True)
+    return _register(function, InlineRuleCompiler)
 
 
 def rare_rule(function: F) -> F:
@@ -50,18 +50,19 @@ def optional_rule(field: str, otherwise: Callable[..., Any], *, rare: bool = Fal
         def choose(record: Any) -> Any:
             return function if field in record.fields else otherwise
 
-        return _register(function, RareRuleCompiler if rare else RuleCompiler, choose, forceinline=not rare)
+        return _register(function, RareRuleCompiler if rare else InlineRuleCompiler, choose)
 
     return register
 
 
-def _register(function: F, compiler: type, choose: Callable[[Any], Any] | None = None, **options: bool) -> F:
+def _register(function: F, compiler: type, choose: Callable[[Any], Any] | None = None) -> F:
     def implementation(*arguments: Any) -> Any:
         return choose(arguments[0]) if choose else function
 
     # Numba takes the most specific target, so CUDA gets the first and the CPU the second.
-    overload(function, OPTIONS | options, strict=False, target="generic")(implementation)
-    overload(function, OPTIONS | options | {"pipeline_class": compiler}, strict=False, target="cpu")(implementation)
+    inlined = {"forceinline": compiler is InlineRuleCompiler}
+    overload(function, OPTIONS | inlined, strict=False, target="generic")(implementation)
+    overload(function, OPTIONS | {"pipeline_class": compiler}, strict=False, target="cpu")(implementation)
     return function
 
 

@@ -62,6 +62,12 @@ class RuleCompiler(Compiler):  # type: ignore[misc]
         return result._replace(entry_point=key)
 
 
+class InlineRuleCompiler(RuleCompiler):
+    """Numba's own flag for this would make it compile a rule once for its inlined callers, and again for others."""
+
+    attributes = ("alwaysinline",)
+
+
 class RareRuleCompiler(RuleCompiler):
     attributes = ("noinline", "cold")
 

@@ -42,10 +42,10 @@ def look_vector(yaw: float, pitch: float) -> Point:
 def angle_of(rise: float, run: float) -> float:
     """`atan2` in degrees, at a fraction of its cost."""
     ratio = min(abs(rise), abs(run)) / max(abs(rise), abs(run), 1e-300)
-    series = 0.0
-    for term in range(len(_ARCTANGENT)):
-        series = (series + _ARCTANGENT[term]) * (ratio * ratio)
-    angle = (1 + series) * ratio * (180 / math.pi)
+    square, low, high = ratio * ratio, 0.0, 0.0
+    for term in range(4):  # in two halves, which the processor works on at once
+        high, low = (high + _ARCTANGENT[term]) * square, (low + _ARCTANGENT[4 + term]) * square
+    angle = (1 + low + high * (square * square) * (square * square)) * ratio * (180 / math.pi)
     angle = 90 - angle if abs(rise) > abs(run) else angle
     return math.copysign(180 - angle if run < 0 else angle, rise)
 
@@ -58,4 +58,4 @@ def yaw_towards(dx: float, dz: float) -> float:
 @inline_rule
 def wrapped(degrees: float) -> float:
     """The same angle, from -180 up to 180."""
-    return degrees - 360 * floor(degrees / 360 + 0.5)
+    return degrees - 360 * floor(degrees * (1 / 360) + 0.5)

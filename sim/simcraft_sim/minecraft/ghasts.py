@@ -1,5 +1,7 @@
 """Ghasts, which fly or ride, and the minecarts that they ride."""
 
+import math
+
 from simcraft_sim.compiled.chance import below, normal, uniform
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
@@ -61,7 +63,8 @@ def _hunt(world: World, terrain: Terrain, player: Player, ghast: Entity, thinks:
             _shoot(world, player, ghast)
     elif ghast.timer > 0:
         ghast.timer -= 1
-    ghast.head_yaw = wrapped(ghast.head_yaw + min(max(wrapped(ghast.yaw - ghast.head_yaw), -HEAD_TURN), HEAD_TURN))
+    behind = wrapped(ghast.yaw - ghast.head_yaw)
+    ghast.head_yaw = ghast.yaw if abs(behind) <= HEAD_TURN else ghast.head_yaw + math.copysign(HEAD_TURN, behind)
 
 
 @rule

@@ -121,12 +121,12 @@ def _suffer(player: Player, before: int, moved: bool, skipped: int) -> None:
         hurt(player, 1.0, PIERCING)
     if before & FALLEN:
         hurt(player, 4.0, ABSOLUTE)
-    if player.hit:
+    if player.hit and not player.resting:  # at rest, the next move would undo all this
         # The server sends its own velocity after a hit, and that knows no key presses.
         player.vx, player.vz, player.push_x, player.push_z = player.push_x, player.push_z, 0.0, 0.0
         exact = player.vy + player.lost_vy
         player.vy = int(exact * 8000) / 8000  # the packet holds whole 8000ths
-        player.lost_vy, player.resting = exact - player.vy, False
+        player.lost_vy = exact - player.vy
     _breathe(player)
     if player.health > 0 and not just_fell:
         _hunger(player)
