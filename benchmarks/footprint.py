@@ -7,10 +7,11 @@ import time
 from collections.abc import Iterator
 
 from benchmarks.processes import output_of
+from simcraft.tasks import CATALOGUE
 
 FIRST_STEP = """
-import gymnasium, simcraft
-env = gymnasium.make("simcraft/FireMaze-v0")
+import sys, gymnasium, simcraft
+env = gymnasium.make(sys.argv[1])
 env.reset(seed=0)
 env.step(0)
 import time; print(time.time())
@@ -18,23 +19,24 @@ import time; print(time.time())
 
 # Traced bytes count all that is reserved, whether or not the system has had to back it yet.
 BYTES_A_WORLD = """
-import tracemalloc, gymnasium, simcraft
-gymnasium.make_vec("simcraft/FireMaze-v0", 1)
+import sys, tracemalloc, gymnasium, simcraft
+gymnasium.make_vec(sys.argv[1], 1)
 tracemalloc.start()
-envs = gymnasium.make_vec("simcraft/FireMaze-v0", 65536)
+envs = gymnasium.make_vec(sys.argv[1], 4096)
 envs.reset(seed=0)
 print(tracemalloc.get_traced_memory()[0] / envs.num_envs)
 """
 
 
+def _first_step(gym_id: str, cache: str) -> float:
+    start = time.time()
+    return float(output_of(sys.executable, "-c", FIRST_STEP, gym_id, NUMBA_CACHE_DIR=cache)) - start
+
+
 def footprint() -> Iterator[str]:
-    with tempfile.TemporaryDirectory() as cache:
-
-        def first_step() -> float:
-            start = time.time()
-            return float(output_of(sys.executable, "-c", FIRST_STEP, NUMBA_CACHE_DIR=cache)) - start
-
-        yield f"Process start to first step, first ever: {first_step():.1f} s"
-        yield f"Process start to first step, later: {statistics.median(first_step() for _ in range(5)):.2f} s"
-    size = float(output_of(sys.executable, "-c", BYTES_A_WORLD))
-    yield f"Memory for each 7x7 world, with its task and environment: {size:,.0f} B"
+    for name, (gym_id, _) in CATALOGUE.items():
+        with tempfile.TemporaryDirectory() as cache:
+            first, *later = (_first_step(gym_id, cache) for _ in range(6))
+        yield f"{name}: process start to first step: {first:.1f} s at first, then {statistics.median(later):.2f} s"
+        size = float(output_of(sys.executable, "-c", BYTES_A_WORLD, gym_id))
+        yield f"{name}: memory for each of 4,096 worlds, with its task and environment: {size:,.0f} B"

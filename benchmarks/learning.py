@@ -4,7 +4,7 @@ import contextlib
 import statistics
 import tempfile
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.processes import SHARED, simcraft
@@ -36,10 +36,10 @@ def shortest_way(path: Path) -> int:
 
 
 @contextlib.contextmanager
-def trained(preset: str, seconds: int, seed: int) -> Iterator[str]:
+def trained(preset: str, seconds: int, seed: int, task: str = "fire-maze", *options: str) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as run:
         budget = "--seconds", seconds, "--seed", seed
-        simcraft("train", "fire-maze", "--preset", preset, *budget, "--device", "cpu", "--out", run, cores=2)
+        simcraft("train", task, "--preset", preset, *options, *budget, "--device", "cpu", "--out", run, cores=2)
         yield run
 
 
@@ -65,3 +65,27 @@ def inferno() -> Iterator[str]:
             score = simcraft("eval", run, "--episodes", 10_000, *([] if agent == "trained" else ["--agent", agent]))
             rates = (f"{score[f'{name}_rate']:.1%} {name}" for name in ("success", "death", "timeout"))
             yield f"inferno, {agent}: {', '.join(rates)}"
+
+
+def _beside_the_expert(task: str, preset: str, seconds: int, seeds: Sequence[int], *options: str) -> Iterator[str]:
+    def scored(*player: str) -> str:
+        score = simcraft("eval", *player, "--episodes", 2000)
+        return ", ".join(f"{name} {value:.4g}" for name, value in score.items() if name != "episodes")
+
+    name = " ".join((task, preset, *options))
+    yield f"{name}, expert: {scored(task, '--agent', 'expert', '--preset', preset, *options)}"
+    for seed in seeds:
+        with trained(preset, seconds, seed, task, *options) as run:
+            yield f"{name} after {seconds} s, seed {seed}: {scored(run)}"
+
+
+def corridors() -> Iterator[str]:
+    for preset, seconds in (("final", 15), ("classic", 15), ("gauntlet", 60), ("smooth", 60)):
+        yield from _beside_the_expert("lava-corridor", preset, seconds, SEEDS)
+    yield from _beside_the_expert("lava-corridor", "final", 60, SEEDS[:1], "-o", "rewards=published")
+
+
+def ghasts() -> Iterator[str]:
+    for preset, seconds in (("final", 30), ("classic", 30), ("moving", 60), ("doubles", 60)):
+        yield from _beside_the_expert("ghast-tennis", preset, seconds, SEEDS)
+    yield from _beside_the_expert("ghast-tennis", "final", 30, SEEDS, "-o", "actions=continuous")

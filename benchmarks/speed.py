@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from benchmarks import peers
 from benchmarks.processes import output_of, simcraft
+from simcraft.tasks import task_class
 
 
 def _bench(*arguments: object, cores: int) -> list[dict[str, float]]:
@@ -22,18 +23,23 @@ def _best(rates: list[peers.Rate]) -> peers.Rate:
     return max(rates, key=lambda rate: rate.steps_a_second)
 
 
-def speed() -> Iterator[str]:
-    for peer in ("xland", "minigrid", "puffer"):
-        peers.install(peer)
-    # The machine's speed drifts, so the two take turns and each gives its median.
-    arguments = "--worlds", 64, 256, 1024, 4096, 65536, "--threads", 1
+def _beside_xland(*arguments: object) -> tuple[dict[str, float], list[str]]:
+    """The machine's speed drifts, so the two take turns and each gives its median. Also gives `gym.make`'s row."""
     rounds = [(_best(peers.measure("xland")), _bench(*arguments, cores=1)) for _ in range(3)]
     xland = sorted((theirs for theirs, _ in rounds), key=lambda rate: rate.steps_a_second)[1]
     by_batch = zip(*(rows for _, rows in rounds), strict=True)
     single, *batches = (sorted(rows, key=lambda row: row["steps_per_second"])[1] for rows in by_batch)
-    for row in batches:
-        ours = row["steps_per_second"]
-        yield f"make_vec, one core, {row['worlds']} worlds: {ours:,.0f} = {_against(ours, xland)}"
+    speeds = {row["worlds"]: row["steps_per_second"] for row in batches}
+    return single, [
+        f"make_vec, one core, {worlds} worlds: {ours:,.0f} = {_against(ours, xland)}" for worlds, ours in speeds.items()
+    ]
+
+
+def speed() -> Iterator[str]:
+    for peer in ("xland", "minigrid", "puffer"):
+        peers.install(peer)
+    single, lines = _beside_xland("--worlds", 64, 256, 1024, 4096, 65536, "--threads", 1)
+    yield from lines
 
     minigrid = next(rate for rate in peers.measure("minigrid") if rate.batch == 1 and "symbolic" in rate.label)
     yield f"gym.make: {single['steps_per_second']:,.0f} = {_against(single['steps_per_second'], minigrid)}"
@@ -50,6 +56,20 @@ def speed() -> Iterator[str]:
     for minibatch, ours in json.loads(output_of(sys.executable, "-m", "benchmarks.trainer", cores=1)).items():
         theirs = next(rate for rate in puffer if rate.label.endswith(f"mlp128 1 epoch mb{minibatch}"))
         yield f"PPO, one core, minibatch {minibatch}: {ours:,.0f} = {_against(ours, theirs)}"
+
+
+def task_speeds() -> Iterator[str]:
+    peers.install("xland")
+    for task in ("lava-corridor", "ghast-tennis"):
+        arguments = task, "--worlds", 64, 1024, 4096, "--threads", 1
+        single, lines = _beside_xland(*arguments)
+        yield from (f"{task}: {line}" for line in (*lines, f"gym.make: {single['steps_per_second']:,.0f}"))
+        for preset in list(task_class(task).presets)[1:]:
+            _, row = _bench(task, "--preset", preset, "--worlds", 1024, cores=1)
+            yield f"{task}: make_vec, one core, {preset}: {row['steps_per_second']:,.0f}"
+    for length in (20, 200, 2000):
+        _, row = _bench("lava-corridor", "-o", f"length={length}", "--worlds", 256, cores=1)
+        yield f"lava-corridor: make_vec, one core, 256 worlds of length {length}: {row['steps_per_second']:,.0f}"
 
 
 def other_peers() -> Iterator[str]:

@@ -58,6 +58,13 @@ class Capacity:
             touched=max(like.touched, cls.touched),
         )
 
+    def at_most(self, count: int) -> int:
+        """This count, halved until the worlds take no more than half of the limit."""
+        size = self.worlds(1).memory.nbytes
+        while size * count > MAX_BYTES // 2:
+            count //= 2
+        return count
+
     def check_room(self, count: int) -> None:
         if (size := self.worlds(1).memory.nbytes * count) > MAX_BYTES:
             raise InputError(

@@ -26,11 +26,12 @@ def run(given: Namespace) -> dict[str, Any]:
         from simcraft.speed import single_rate, vector_rate
         from simcraft_sim.compiled.cpu import SLICE, Cpu
 
-        options, on_cpu = dataclasses.asdict(task_of(given.task, given).options), check_device(given.device) == "cpu"
+        task, on_cpu = task_of(given.task, given), check_device(given.device) == "cpu"
+        options, sizes = dataclasses.asdict(task.options), (64, 1024, 16384) if on_cpu else (8192, 65536, 524288)
         rows = []
         if on_cpu:
             rows.append(("make", 1, 1, single_rate(given.task, given.seconds, **options)))
-        for worlds in given.worlds or ((64, 1024, 16384) if on_cpu else (8192, 65536, 524288)):
+        for worlds in given.worlds or sorted(set(map(task.capacity.at_most, sizes))):
             for threads in given.threads or sorted({1, Cpu().threads if on_cpu and worlds > SLICE else 1}):
                 speed = vector_rate(given.task, worlds, given.seconds, given.device, threads=threads, **options)
                 rows.append(("make_vec", worlds, threads, speed))

@@ -57,7 +57,8 @@ def run(given: Namespace) -> dict[str, Any]:
 
 def _planned(given: Namespace, device: str) -> Run:
     task = task_of(given.task, given)
-    settings = {**task.learner_settings, **(GAME_SETTINGS if given.malmo else {} if device == "cpu" else CUDA_SETTINGS)}
+    on_cuda = CUDA_SETTINGS | {"worlds": task.capacity.at_most(CUDA_SETTINGS["worlds"])}
+    settings = {**task.learner_settings, **(GAME_SETTINGS if given.malmo else {} if device == "cpu" else on_cuda)}
     budget = {"steps": GAME_STEPS} if given.malmo else {"seconds": task.training_seconds}
     fields = {"task": given.task, "options": dataclasses.asdict(task.options), "algo": given.algo}
     plan = planned(given, settings, budget, **fields, played_in="unknown" if given.malmo else "simulator")

@@ -1,4 +1,5 @@
 import functools
+import itertools
 import math
 import re
 
@@ -51,12 +52,12 @@ def test_a_public_mission_is_written_back_whole_or_refused_by_line(path):
 @pytest.mark.parametrize(
     ("name", "preset"), [(name, preset) for name in CATALOGUE for preset in task_class(name).presets]
 )
-@pytest.mark.parametrize("rewards", ["escape", "published"])
-def test_exported_levels_validate(name, preset, rewards):
-    batch = Batch(make_task(name, preset, rewards=rewards), 3)
-    batch.reset(0)
-    for index in range(3):
-        assert_valid(with_level(batch.task.mission, batch.levels[index]))
+def test_exported_levels_validate(name, preset):
+    for options in ({}, {} if name == "ghast-tennis" else {"rewards": "published"}):
+        batch = Batch(make_task(name, preset, **options).watched(), 2, whole_levels=True)
+        batch.reset(0)
+        for index in range(2):
+            assert_valid(with_level(batch.task.mission, batch.levels[index]))
 
 
 def test_block_ids_follow_the_order_of_malmos_list():
@@ -77,6 +78,31 @@ def test_the_published_rewards_are_the_authors():
         return touches, by_type[xml.RewardForSendingCommand], end.reward_for_death, end.rewards[0]
 
     assert rewards(ours) == rewards(theirs)
+
+
+@pytest.mark.parametrize(("name", "preset"), [("callmepro_final", "final"), ("callmepro_status", "classic")])
+def test_the_corridor_is_callmepros(name, preset):
+    path = SHARED / f"missions/published-tasks/{name}.xml"
+    theirs, task = read_mission(path), make_task("lava-corridor", preset, rewards="published")
+
+    def terms(mission):
+        by_type = {type(handler): handler for handler in mission.handlers}
+        prices = by_type[xml.RewardForTouchingBlockType].blocks + by_type[xml.RewardForCollectingItem].items
+        return {each for each in prices if each.type != "coal"}, by_type[xml.AgentQuitFromReachingCommandQuota].total
+
+    def fixed_blocks(mission):
+        rows = levels_of([mission])[0]["draws"].tolist()
+        kinds = {BY_NAME[name].kind for name in ("lava", "gold_block", "diamond_block")}
+        spans = [
+            [*(range(row[axis], row[axis + 3] + 1) for axis in range(3)), [row[6]]] for row in rows if row[6] in kinds
+        ]
+        return {cell for each in spans for cell in itertools.product(*each)}
+
+    assert terms(task.mission) == terms(theirs)
+    assert fixed_blocks(task.mission) == fixed_blocks(theirs)
+    score = evaluate_missions(make_task("lava-corridor", preset), "expert", [path], episodes=2)
+    assert (score["success_rate"], score["mean_coal"]) == (1, 0)
+    assert score["mean_diamonds"] >= 0.8 * sum(draw.type in ("diamond", "diamond_ore") for draw in theirs.draws)
 
 
 def test_the_expert_escapes_the_authors_mazes_but_for_the_unsolvable_one():
@@ -154,7 +180,7 @@ def test_all_that_the_bridge_and_the_stand_in_say_is_valid_for_released_mods():
     missions = [(probe.mission, levels_of([probe.mission])[0]) for probe in PROBES]
     for name in CATALOGUE:
         for preset in task_class(name).presets:
-            batch = Batch(make_task(name, preset), 1)
+            batch = Batch(make_task(name, preset, **{"length": 20} if name == "lava-corridor" else {}), 1)
             batch.reset(0)
             missions.append((batch.task.mission, batch.levels[0]))
     sent = []

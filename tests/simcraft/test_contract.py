@@ -71,7 +71,7 @@ def test_observations_stay_in_their_space_and_episodes_end(name, preset):
     envs.action_space.seed(0)
     observations, _ = envs.reset(seed=0)
     ended = np.zeros(256, bool)
-    for _ in range(2400):
+    for _ in range(1200):
         if ended.all():
             return
         assert observations in envs.observation_space

@@ -5,6 +5,7 @@ import pytest
 
 from simcraft.cli import main
 from simcraft.tasks import CATALOGUE, task_class
+from simcraft.tasks.task import Options
 from tests.shared import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,4 +24,6 @@ def test_the_examples_run(code, tmp_path, monkeypatch):
 def test_a_tasks_page_lists_its_options_and_presets(name):
     task, page = task_class(name), (ROOT / f"docs/{name}.md").read_text("utf-8")
     listed = set(re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE))
-    assert listed == {field.name for field in dataclasses.fields(task.options_class)} | set(task.presets)
+    own, common = ({field.name for field in dataclasses.fields(options)} for options in (task.options_class, Options))
+    assert listed == own - common | set(task.presets)
+    assert all(f"| `{name}` |" in (ROOT / "docs/commands.md").read_text("utf-8") for name in common)

@@ -77,7 +77,7 @@ class GhastTennis(Task[GhastTennisOptions]):
             **{name: getattr(options, name) for name in ("ghasts", "flying", "caged")},
             command_delay=round(float(np.mean(ends_of(self.profile.command_delay)))),
         )
-        self.training_seconds = 180 if options.flying or ghasts > 1 else 30
+        self.training_seconds = 60 if options.flying or ghasts > 1 else 30
         self.learner_settings = {
             "worlds": 1024,
             "horizon": 32,

@@ -21,15 +21,17 @@ from simcraft_sim.compiled.octets import matching, read_octet, write_octet
 from simcraft_sim.compiled.records import Array, items
 from simcraft_sim.item_kinds import MAIN_SLOTS
 from simcraft_sim.minecraft.boxes import floor
+from simcraft_sim.minecraft.movement import HALF_WIDTH
 
 REACH, ROWS = 5, 4
 WIDTH = 2 * REACH + 1
 CELLS = WIDTH * ROWS
 WALLS, DIAMONDS, COALS, PITS, HIGH_WALLS, PLATES = range(6)
-FINE, FASTEST = 16, 8  # a smooth run's place within a block and its stride, in sixteenths
+FINE, FASTEST = 16, 16  # a smooth run's place within a block and its stride, in sixteenths
+PATIENCE = 16  # steps at a standstill that are counted
 ONES = np.uint64(0x0101010101010101)
 
-STRIDE, DEATH = 0.1, -2.0
+STRIDE, STANDSTILL, DEATH = 0.1, -0.05, -2.0
 
 
 def highest(hazards: bool, smooth: bool) -> list[int]:
@@ -38,7 +40,7 @@ def highest(hazards: bool, smooth: bool) -> list[int]:
         [1] * CELLS * (PLATES + 1 if hazards else PITS + 1)
         + [EDGE + 1] * 2
         + [1]
-        + [FINE, FINE, 2 * FASTEST, FASTEST] * smooth
+        + [FINE, FINE, 2 * FASTEST, FASTEST, 1, 1, 1, 1, PATIENCE] * smooth
     )
 
 
@@ -79,7 +81,19 @@ def observe(settings: Settings, memory: Memory, senses: Senses, observation: Arr
         observation[rest + 3], observation[rest + 4] = int((senses.x - x) * FINE), int((senses.z - z) * FINE)
         observation[rest + 5] = _within(floor((senses.x - memory.x) * FINE + 0.5) + FASTEST, 2 * FASTEST)
         observation[rest + 6] = _within(floor((senses.z - memory.z) * FINE + 0.5), FASTEST)
+        still = senses.ticks and abs(senses.x - memory.x) + abs(senses.z - memory.z) < 0.02
+        memory.stalls = observation[rest + 11] = min(memory.stalls + 1, PATIENCE) if still else 0
         memory.x, memory.z = senses.x, senses.z
+        _feel_shoulders(senses.x - x, observation, rest + 7)
+
+
+@inline_rule
+def _feel_shoulders(within: float, observation: Array[int], start: int) -> None:
+    """Whether each juts into the next lane, and whether a block there would stop it. A network learns that slowly."""
+    for side in (-1, 1):
+        juts = side * (within - 0.5) > 0.5 - HALF_WIDTH + 1e-6
+        observation[start + side + 1] = juts
+        observation[start + side + 2] = juts and observation[WALLS * CELLS + WIDTH + REACH + side] != 0
 
 
 @inline_rule
@@ -107,12 +121,19 @@ def score(settings: Settings, memory: Memory, senses: Senses) -> tuple[float, in
     if not settings.published:
         gained = max(floor(senses.z) - memory.furthest, 0)
         memory.furthest += gained
-        reward += STRIDE * gained
+        reward += STRIDE * gained + STANDSTILL * (settings.smooth and _is_stalled(memory, senses))
         if dead or (senses.ending == RUNNING and _is_stranded(settings, senses)):
             return reward + DEATH, FAILED
     if senses.ending == RUNNING:
-        return reward, PLAYING
+        return reward, FAILED if senses.z >= settings.length + 2 else PLAYING  # the finish can be dug away, and missed
     return reward, FAILED if dead else SUCCEEDED if senses.ending & TOUCHED else TIMED_OUT
+
+
+@inline_rule
+def _is_stalled(memory: Memory, senses: Senses) -> bool:
+    """With no diamond to dig. At no cost, a corner is hardly worse to press against than to slide past."""
+    ahead = items(senses.grid)[CELLS + WIDTH + REACH]
+    return senses.x == memory.x and senses.z == memory.z and ahead != DIAMOND_ORE
 
 
 @inline_rule

@@ -39,6 +39,7 @@ _SMOOTH = tuple(
     f"move {move}\nstrafe {strafe}\nattack {attack}"
     for move, strafe, attack in ((1, 0, 0), (0, -1, 0), (0, 1, 0), (0, 0, 1), (1, -1, 0), (1, 1, 0))
 )
+STEP_TICKS = 4  # the authors' 0.2 s
 SURE_TO_FIT = 1700  # blocks in the inventory, however they stack
 QUICKEST_DIG = 11  # ticks from one dug block to the next
 
@@ -87,9 +88,8 @@ class LavaCorridor(Task[LavaCorridorOptions]):
             options.rewards == "published",
         )
         self.actions = _SMOOTH if smooth else _DISCRETE[: 5 if hazards else 3 if loose else 4]
-        self.step_ticks = (2, 2) if smooth else (4, 4)
-        self.frame_ms = 50 * self.step_ticks[0]
-        self.most_steps = length * (2 if published else 4) * (3 if smooth else 1)
+        self.step_ticks, self.frame_ms = (STEP_TICKS, STEP_TICKS), 50 * STEP_TICKS
+        self.most_steps = length * (1 if published else 2) * (3 if smooth else 2)
         self.mission = _mission(options, self.most_steps * len(self.actions[0].splitlines()), len(self.actions) > 3)
         self.capacity = self._capacity()
         self.observation_space = Box(0, np.array(senses.highest(hazards, smooth), np.uint8), dtype=np.uint8)
@@ -97,16 +97,16 @@ class LavaCorridor(Task[LavaCorridorOptions]):
             Settings, length=length, loose=loose, hazards=hazards, smooth=smooth, published=published
         )
         self.training_seconds = 60 if hazards or smooth else 15
-        self.learner_settings = {"worlds": 1024, "horizon": 16, "width": 64} | (
-            {"reward_scale": 0.05} if published else {}
-        )
+        self.learner_settings = {"worlds": 1024, "horizon": 16, "width": 64, "discount": 0.97 if smooth else 0.95}
+        self.learner_settings |= {"entropy_weight": 0.05} if hazards else {}  # or it gives up mining before it has paid
+        self.learner_settings |= {"reward_scale": 0.05} if published else {}
 
     def _capacity(self) -> Capacity:
         options, walls = self.options, self.options.length // SPACING + 1
         if options.movement == "smooth":
-            dropped = min(self.most_steps * self.step_ticks[0], ITEM_LIFE) // QUICKEST_DIG
+            dropped = min(self.most_steps * STEP_TICKS, ITEM_LIFE) // QUICKEST_DIG
         else:
-            dropped = min(max(self.most_steps - SURE_TO_FIT, 0), ITEM_LIFE // self.step_ticks[0])
+            dropped = min(max(self.most_steps - SURE_TO_FIT, 0), ITEM_LIFE // STEP_TICKS)
         # Every second wall may be a trap, with two plates and two arrows.
         placed = walls * (options.diamonds == "loose") + 2 * walls * options.hazards
         reach = EDGE + senses.REACH
@@ -203,7 +203,7 @@ def _mission(options: LavaCorridorOptions, quota: int, mines: bool) -> xml.Missi
     )
 
 
-_RUBBLE = "brick_block cobblestone gold_block diamond_block dirt bedrock dispenser stone_pressure_plate"
+_RUBBLE = "brick_block dispenser stone_pressure_plate"  # so that the way past them is not through them
 _FINISH_REWARDS = (
     xml.RewardForCollectingItem((xml.ItemReward(1.0, type="diamond"), xml.ItemReward(-1.0, type=f"coal {_RUBBLE}"))),
     xml.RewardForMissionEnd((xml.Reward("finished", 5.0),)),

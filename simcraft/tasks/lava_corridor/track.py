@@ -38,6 +38,7 @@ class Memory(Record):
     furthest: I32
     diamonds: I32
     coal: I32
+    stalls: I32
     x: F64
     z: F64
     """Where the player was at the last step."""

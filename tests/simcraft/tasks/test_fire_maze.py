@@ -207,3 +207,30 @@ def test_without_fire_the_time_limit_lets_the_expert_out_of_every_maze(size):
 def test_one_policy_fits_every_size():
     spaces = [gym.make("simcraft/FireMaze-v0", size=size).observation_space for size in (5, 31)]
     assert spaces[0] == spaces[1]
+
+
+def test_items_lie_in_passages_and_leave_the_maze_as_it_is():
+    plain, salvage = started(200, size=10), started(200, size=10, items=4)
+    assert np.array_equal(feet(plain), feet(salvage))
+    assert np.array_equal(plain.observations, salvage.observations[:, :221])
+    assert (salvage.backend.senses["entity_count"] == 5).all()
+    for maze, (_, *diamonds) in zip(feet(salvage), salvage.backend.senses["entities"], strict=True):
+        assert {maze[int(diamond["z"]), int(diamond["x"])] for diamond in diamonds} == {CARPET}
+
+
+def test_an_item_is_seen_and_pays_when_it_is_picked_up():
+    task = make_task("fire-maze", items=1, timing="ideal")
+    draws = cuboid("carpet", 1, 227, 1, 7, 227, 7), xml.DrawItem(4, 227, 4, type="diamond")
+    level = replace(task.mission, decorators=(xml.DrawingDecorator(draws),), placement=xml.Placement(3.5, 227, 1.5))
+    batch = Batch(task, 1, levels=levels_of([level]))
+    batch.reset(0)
+    plane, way = batch.observations[0, 221:270].reshape(7, 7), batch.observations[0, 270:]
+    assert np.argwhere(plane).tolist() == [[6, 4]]
+    assert way.tolist() == [0, 0, 0, 1, 3, 3, 0, 0, 0, 1, 1, 1]
+    rewards = []
+    for _ in range(2):
+        batch.actions[0] = SOUTH
+        batch.step()
+        rewards.append(batch.rewards[0])
+    assert rewards == pytest.approx([-0.01, 0.24])
+    assert (batch.memories["diamonds"][0], batch.observations[0, 221:].sum()) == (1, 0)
