@@ -7,9 +7,12 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.processes import SHARED, simcraft
+from simcraft import load
 from simcraft.batch import Batch
-from simcraft.evaluation import level_in
+from simcraft.evaluation import Agent, first_seed, level_in, play
 from simcraft.tasks import make_task
 from simcraft_sim.blocks import AIR, BY_NAME, CARPET, FIRE
 
@@ -82,7 +85,24 @@ def _beside_the_expert(task: str, preset: str, seconds: int, seeds: Sequence[int
 def corridors() -> Iterator[str]:
     for preset, seconds in (("final", 15), ("classic", 15), ("gauntlet", 60), ("smooth", 60)):
         yield from _beside_the_expert("lava-corridor", preset, seconds, SEEDS)
-    yield from _beside_the_expert("lava-corridor", "final", 60, SEEDS[:1], "-o", "rewards=published")
+    for seconds, rewards in ((15, "finish"), (60, "published")):
+        with trained("final", seconds, 0, "lava-corridor", "-o", f"rewards={rewards}") as run:
+            yield f"Published return, trained for {seconds} s on {rewards} rewards: {_published_return(load(run))}"
+    yield f"Published return, expert: {_published_return('expert')}"
+
+
+def _published_return(agent: Agent) -> str:
+    """A step touches one block or mines one, so its reward tells which."""
+    batch = Batch(make_task("lava-corridor", rewards="published"), 1000)
+    rewards = np.array([batch.rewards * playing for playing in play(batch, agent, first_seed(0))])
+    diamonds = 10 * batch.memories["diamonds"].mean()
+    parts = {
+        "gold": 10 * (rewards == 10).sum(0).mean() - diamonds,
+        "diamonds": diamonds,
+        "stone": -(rewards == -1).sum(0).mean(),
+        "the finish": 100 * batch.success.mean(),
+    }
+    return f"{rewards.sum(0).mean():.0f}: " + ", ".join(f"{name} {value:+.0f}" for name, value in parts.items())
 
 
 def ghasts() -> Iterator[str]:

@@ -15,17 +15,23 @@ from simcraft.tasks.task import Task
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import InputError
 
+MOST_FRAMES = 1200  # about 700 MB
 HELD_FRAMES = 3  # an episode's last frame stays this much longer
 
 
 def film(
     task: Task[Any], agent: Agent, episodes: int = 1, seed: int = 0, level: Table | None = None
 ) -> list[NDArray[np.uint8]]:
-    """A frame for each step of the episodes that an evaluation with this seed starts with."""
-    batch, frames = Batch(task.watched(), 1, levels=level), []
+    """The episodes that an evaluation with this seed starts with. Where they are long, frames skip steps."""
+    batch, frames, stride = Batch(task.watched(), 1, levels=level), list[NDArray[np.uint8]](), 1
     for episode in range(episodes):
-        frames += [batch.render("rgb_array")[0] for _ in play(batch, agent, first_seed(seed) + episode)]
-        frames += frames[-1:] * HELD_FRAMES
+        for step, _ in enumerate(play(batch, agent, first_seed(seed) + episode)):
+            if batch.terminated[0] or batch.truncated[0]:
+                frames += batch.render("rgb_array") * (1 + HELD_FRAMES)
+            elif step % stride == 0:
+                frames += batch.render("rgb_array")
+            if len(frames) > MOST_FRAMES:
+                frames, stride = frames[::2], 2 * stride
     return frames
 
 

@@ -1,4 +1,4 @@
-"""The court from above, with north at the top, over a view from the side along the player's heading."""
+"""The court from above, with north at the top, over a side view of what lies ahead of the player."""
 
 import math
 from typing import Any
@@ -63,8 +63,13 @@ def picture(senses: Any, memory: Any, caged: bool) -> NDArray[np.uint8]:
 
     elevation, eyes = Image.new("RGB", (PLAN, ELEVATION), SKY), (8, 15 - (player["y"] - SURFACE))
     ImageDraw.Draw(elevation).rectangle((0, 15 * SCALE, PLAN, ELEVATION), GROUND)
-    sideways = [(np.array([at[[0, 2]] @ heading, -at[1]]), half, look) for at, half, look in things]
-    _draw(elevation, eyes, np.array([math.cos(pitch), math.sin(pitch)]), [each for each in sideways if each[0][0] > -8])
+    aside = heading[::-1] * (1, -1)
+    ahead = [
+        (np.array([at[[0, 2]] @ heading, -at[1]]), half, look)
+        for at, half, look in things
+        if abs(at[[0, 2]] @ aside) < 3 + at[[0, 2]] @ heading / 3
+    ]
+    _draw(elevation, eyes, np.array([math.cos(pitch), math.sin(pitch)]), ahead)
 
     image.paste(plan)
     image.paste(elevation, (0, PLAN))

@@ -4,6 +4,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
+from simcraft import viewer
 from simcraft.batch import Batch
 from simcraft.evaluation import evaluate, level_in
 from simcraft.tasks import make_task
@@ -101,6 +102,15 @@ def test_a_gpus_default_batch_of_long_tracks_is_cut_to_fit():
     long.check_room(long.at_most(65536))
     with pytest.raises(InputError, match="use fewer"):
         long.check_room(65536)
+
+
+def test_a_long_film_skips_steps_and_still_ends_at_the_finish(monkeypatch):
+    task = make_task("lava-corridor", length=60)
+    whole = viewer.film(task, "expert")
+    monkeypatch.setattr(viewer, "MOST_FRAMES", 30)
+    short = viewer.film(task, "expert")
+    assert 15 <= len(short) <= 30 < len(whole)
+    assert np.array_equal(short[-1], whole[-1])
 
 
 def test_a_reset_draws_no_more_of_a_long_track_than_of_a_short_one():
