@@ -62,6 +62,7 @@ class Simulator(Backend):
             waiting=waiting,
             orders=waiting * (CHATTING in settings["commands"]["kind"]),
             touched=slots_for(capacity.touched),
+            filled=capacity.touched,
             next_payment=len(settings["touches"]) + len(settings["markers"]),
             commands_used=len(settings["quotas"]),
         )

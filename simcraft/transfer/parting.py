@@ -19,6 +19,7 @@ from simcraft_bridge.lag import LagCounts
 from simcraft_sim.backend import DIED, QUIT, QUOTA, REACHED, TIME_UP, TOUCHED, Commands, command_table
 from simcraft_sim.blocks import AIR, BY_KIND, FIRE, FRAGILE, FUEL, TRAITS
 from simcraft_sim.compiled.records import Table
+from simcraft_sim.entity_kinds import GHAST
 from simcraft_sim.mission.level import Level
 from simcraft_sim.profile import LONGEST_DELAY, ends_of
 from simcraft_sim.simulator import Simulator
@@ -26,6 +27,7 @@ from simcraft_sim.simulator import Simulator
 WORLDS = 512
 FEWEST_PEERS = 16  # worlds that must have met the same blocks as the game's player, for its senses to be judged
 TOLERANCES = {"x": 1e-3, "y": 1e-3, "z": 1e-3, "yaw": 0.1, "pitch": 0.1, "life": 1e-3}
+POSE = TOLERANCES.keys() - {"life"}
 SLACK_TICKS = 3  # the game's two clocks drift, so its endings and payments may fall this much off
 ENDINGS = {DIED: "died", TOUCHED: "touched", QUIT: "quit", TIME_UP: "time up", QUOTA: "quota", REACHED: "reached"}
 _FIRE_CAN_CHANGE = (TRAITS & (FUEL | FRAGILE) != 0) | (np.arange(256) == AIR)
@@ -45,7 +47,7 @@ class Comparison:
     first: Parting | None
     first_by_rule: Parting | None
     changed_blocks: tuple[float, float, float]
-    """By the last observation: how many in the game, and their mean and variance over the simulator's worlds."""
+    """By the last observation: how many in grids that stay put, in the game, and their mean and variance in the simulator."""
 
 
 class Replayer:
@@ -65,6 +67,8 @@ class Replayer:
         self._reset = simulator.resetter(self._level, np.zeros(WORLDS, np.int32), self._seeds)
         self._step = simulator.stepper(self._commands, np.ones(WORLDS, bool))
         self._handlers = simulator.handlers[0]
+        grids = self._handlers["grids"]
+        self._fixed_cells = grids["absolute"].repeat(grids["width"] * grids["height"] * grids["depth"])
 
     def compare(self, level: Table, seed: int, game: Played, lag: LagCounts) -> Comparison:
         self._assume(lag)
@@ -79,8 +83,9 @@ class Replayer:
                 cells = self._cells_around(senses)
                 peers &= (worlds["grid"][:, cells] == senses["grid"][cells]).all(1)
                 if not worlds["ending"].any():
-                    counts = (worlds["grid"] != game.senses["grid"][0]).sum(1)
-                    changed = int((senses["grid"] != game.senses["grid"][0]).sum()), counts.mean(), counts.var()
+                    first, fixed = game.senses["grid"][0], self._fixed_cells
+                    counts = ((worlds["grid"] != first) & fixed).sum(1)
+                    changed = int(((senses["grid"] != first) & fixed).sum()), counts.mean(), counts.var()
             judged = bool(peers.sum() >= FEWEST_PEERS)
             leeway = 1e-4 + SLACK_TICKS * abs(senses["reward"]) / max(senses["ticks"], 4 * SLACK_TICKS)
             partings += self._blocks(step, senses["grid"], worlds["grid"]) if not senses["ending"] else []
@@ -141,9 +146,23 @@ class Replayer:
 
 
 def _numbers(senses: Any, worlds: Any) -> Iterator[tuple[str, float, NDArray[Any], float]]:
-    for field, tolerance in () if senses["ending"] else TOLERANCES.items():
+    if senses["ending"]:
+        return
+    for field, tolerance in TOLERANCES.items():
         value, values = float(senses[field]), worlds[field]
         yield field, value, value + (values - value + 180) % 360 - 180 if field == "yaw" else values, tolerance
+    for field, count in (("items carried", _items_carried), ("ghasts alive", _ghasts_alive)):
+        yield field, float(count(senses)), count(worlds), 0
+
+
+def _items_carried(senses: Any) -> Any:
+    return senses["inventory"]["count"].sum(-1, dtype=int)
+
+
+def _ghasts_alive(senses: Any) -> Any:
+    entities = senses["entities"]
+    listed = np.arange(entities.shape[-1]) < np.expand_dims(senses["entity_count"], -1)
+    return (listed & (entities["kind"] == GHAST) & (entities["life"] > 0)).sum(-1)
 
 
 def _parting(
@@ -151,7 +170,9 @@ def _parting(
 ) -> list[Parting]:
     if abs(value - values[0]) <= tolerance:
         return []
-    within_reach = values.min() - tolerance <= value <= values.max() + tolerance
+    # Over many steps, jitter alone would carry a pose just outside what a few hundred worlds show.
+    margin = tolerance + (np.ptp(values) / 2 if field in POSE else 0)
+    within_reach = values.min() - margin <= value <= values.max() + margin
     return [Parting(step, field, f"{value:.7g}", f"{values[0]:.7g}", _cause(judged and not within_reach))]
 
 

@@ -11,9 +11,13 @@ import pytest
 from lxml import html
 
 import simcraft
+from simcraft.batch import Batch
 from simcraft.cli import main
+from simcraft.players import play_episode
 from simcraft.tasks import make_task
+from simcraft.transfer.parting import Comparison, Replayer
 from simcraft.transfer.statistics import differences, is_better, paired_means, paired_rates
+from simcraft_bridge.lag import LagCounts
 from simcraft_bridge.recording import read_recording
 from simcraft_bridge.stand_in import world
 from simcraft_sim.mission import elements as xml
@@ -185,3 +189,18 @@ def test_the_report_opens_in_a_browser_and_a_missions_text_stays_text(tmp_path):
     paths = [re.findall(r"\S+", line.get("points")) for line in page.xpath("//figure//polyline")]
     assert len(paths) == 2 * 5
     assert np.mean([len(path) - 1 for path in paths[1::2]]) == result["game"]["mean_steps"]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "unseen"),
+    [("lava-corridor", {"length": 40}, "items carried"), ("ghast-tennis", {}, "ghasts alive")],
+)
+def test_a_game_whose_attacks_do_nothing_parts_from_the_simulator(name, options, unseen):
+    task = make_task(name, timing="ideal", **options)
+    batch = Batch(task, 1, whole_levels=True)
+    expert = batch.planner("expert")
+    played, replayer = play_episode(batch, lambda _: expert(None)[0], 1), Replayer(task)
+    assert replayer.compare(batch.levels, 1, played, LagCounts()) == Comparison(None, None, (0, 0, 0))
+    senses = played.senses.copy()
+    senses["inventory"], senses["entities"]["life"] = senses["inventory"][0], 10
+    assert replayer.compare(batch.levels, 1, played._replace(senses=senses), LagCounts()).first.field == unseen

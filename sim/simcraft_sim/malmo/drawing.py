@@ -1,13 +1,13 @@
 """DrawingDecorator, and how the agent starts."""
 
-from simcraft_sim.blocks import AIR
+from simcraft_sim.blocks import AIR, DISPENSER
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.errors import Fault
 from simcraft_sim.malmo.chat import obey
 from simcraft_sim.malmo.state import Handlers
 from simcraft_sim.minecraft.boxes import Box, Y, clip
-from simcraft_sim.minecraft.cells import coordinates, kind_at, place_of
+from simcraft_sim.minecraft.cells import kind_at, place_of
 from simcraft_sim.minecraft.drops import add_item, take_stock
 from simcraft_sim.minecraft.entities import remove_within
 from simcraft_sim.minecraft.inventory import equip
@@ -36,9 +36,10 @@ def draw_level(world: World, terrain: Terrain, level: Level) -> None:
                     used += width
                 else:
                     for x in range(x0, x0 + width):
+                        _unstock(world, terrain, x, y, z)
                         set_block(world, terrain, x, y, z, draw.state + 0)
-        if draw.shape != PATTERN:
-            _restock(world, draw)
+        if draw.shape == CONTAINER:
+            _stock(world, draw)
 
 
 @unless_plain(refuse)
@@ -46,7 +47,7 @@ def _draw_entity(world: World, level: Level, draw: Draw) -> None:
     if draw.shape == ENTITY:
         obey(world, world.player, items(level.orders)[draw.state])
     elif draw.state != AIR:
-        add_item(world, (draw.x0 + 0.5, draw.y0 + 0.5, draw.z0 + 0.5), draw.state + 0, 1)
+        add_item(world, (draw.x0 + 0.5, draw.y0 + 0.5, draw.z0 + 0.5), draw.state + 0, 1).unloaded = True
 
 
 def _refuse_arrows(world: World, draw: Draw) -> None:
@@ -54,17 +55,18 @@ def _refuse_arrows(world: World, draw: Draw) -> None:
         world.fault = Fault.PLAIN_WORLD.value
 
 
+@unless_plain()
+def _unstock(world: World, terrain: Terrain, x: int, y: int, z: int) -> None:
+    if world.stock_count and kind_at(world, terrain, x, y, z) == DISPENSER:
+        take_stock(world, x, y, z)
+
+
 @unless_plain(_refuse_arrows)
-def _restock(world: World, draw: Draw) -> None:
-    """Forget the arrows of the dispensers that were drawn over, and fill one that was drawn."""
+def _stock(world: World, draw: Draw) -> None:
     stocks = items(world.stocks)
-    for index in range(world.stock_count - 1, -1, -1):
-        x, y, z = coordinates(stocks[index].place)
-        if draw.x0 <= x <= draw.x1 and draw.y0 <= y <= draw.y1 and draw.z0 <= z <= draw.z1:
-            take_stock(world, x, y, z)
-    if draw.shape == CONTAINER and world.stock_count == len(stocks):
+    if world.stock_count == len(stocks):
         world.fault = Fault.STOCKS_FULL.value
-    elif draw.shape == CONTAINER:
+    else:
         stock = stocks[world.stock_count]
         stock.place, stock.arrows = place_of(draw.x0 + 0, draw.y0 + 0, draw.z0 + 0), draw.arrows
         world.stock_count += 1

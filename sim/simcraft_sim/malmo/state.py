@@ -175,6 +175,8 @@ class Agent(Record):
     touched_count: I32
     waiting: Span[Waiting]
     touched: Span[I64]
+    filled: Span[I32]
+    """The slots of `touched` that are in use, so that a reset clears only those."""
     next_payment: Span[I32]
     """For each `Block` entry and then each marker, the first tick on which it may pay again."""
     commands_used: Span[I32]

@@ -59,7 +59,7 @@ def _claim(world: World, agent: Agent, touch: Touch, place: int) -> bool:
         if agent.touched_count == len(touched) // 2:
             world.fault = Fault.TOUCHED_FULL.value
             return False
-        touched[slot] = key
+        touched[slot], items(agent.filled)[agent.touched_count] = key, slot
         agent.touched_count += 1
         return True
     next_payment = items(agent.next_payment)
@@ -73,8 +73,8 @@ def _claim(world: World, agent: Agent, touch: Touch, place: int) -> bool:
 @inline_rule
 def forget_touches(agent: Agent) -> None:
     touched, next_payment = items(agent.touched), items(agent.next_payment)
-    for slot in range(len(touched) if agent.touched_count else 0):
-        touched[slot] = 0
+    for index in range(agent.touched_count):
+        touched[items(agent.filled)[index]] = 0
     for entry in range(len(next_payment)):
         next_payment[entry] = 0
     agent.touched_count, agent.touch_reward, agent.cooling = 0, 0.0, False

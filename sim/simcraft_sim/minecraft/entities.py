@@ -40,6 +40,7 @@ def spawn(world: World, kind: int, at: Point) -> Entity:
     entity.health, entity.hit_at = HEALTH[kind], -FOREVER
     entity.stack.item = entity.stack.count = entity.timer = entity.course = 0
     entity.on_ground = entity.gone = entity.floats = entity.lootless = entity.has_target = entity.has_waypoint = False
+    entity.unloaded = False
     wake(world, entity)
     return entity
 

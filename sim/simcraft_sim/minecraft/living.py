@@ -11,11 +11,13 @@ from simcraft_sim.minecraft.devices import tread_on_plates, update_device
 from simcraft_sim.minecraft.entities import forget_the_gone
 from simcraft_sim.minecraft.ghasts import tick_ghast, tick_minecart
 from simcraft_sim.minecraft.hands import hand_is_busy, use_hand
-from simcraft_sim.minecraft.igniting import ignite_from_lava, lava_may_ignite
-from simcraft_sim.minecraft.items import ITEM_LIFE, pick_up, tick_item
+from simcraft_sim.minecraft.igniting import LOADED, ignite_from_lava, lava_may_ignite
+from simcraft_sim.minecraft.items import ITEM_LIFE, PICKUP_DELAY, pick_up, tick_item
 from simcraft_sim.minecraft.liquids import update_liquid
 from simcraft_sim.minecraft.projectiles import ARROW_LIFE, tick_arrow, tick_fireball
 from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World, refuse, unless_plain
+
+LOADING_TICKS = 100  # between looks at whether the player has come near
 
 
 def _never(*_: Any) -> int:
@@ -73,6 +75,10 @@ def _run_entities(world: World, terrain: Terrain, player: Player) -> None:
         entity, kind = entities[index], entities[index].kind
         index += 1
         entity.old_x, entity.old_y, entity.old_z = entity.x, entity.y, entity.z
+        if entity.unloaded:
+            entity.unloaded = max(abs(entity.x - player.x0), abs(entity.z - player.z0)) > LOADED
+            if entity.unloaded:
+                entity.born, due = max(entity.born, world.tick - PICKUP_DELAY), min(due, world.tick + LOADING_TICKS)
         ends = entity.born + ITEM_LIFE if kind == ITEM else entity.born + ARROW_LIFE if kind == ARROW else FOREVER
         if entity.gone or world.tick >= ends:
             entity.gone, due = True, 0

@@ -133,6 +133,8 @@ class Entity(Record):
     on_ground: Bool
     asleep: Bool
     """Whether another tick would change nothing, until a block near it does."""
+    unloaded: Bool
+    """Whether it was drawn far away, and the player has yet to come near. It does not age until then."""
     gone: Bool
     floats: Bool
     lootless: Bool

@@ -23,6 +23,7 @@ LONGEST_EFFECT = 1_000_000
 _KINDS = {entity.id: kind for kind, entity in ENTITY_KINDS.items()}
 _SUMMONED = (GHAST, MINECART, ARROW, FIREBALL)
 _EMPTY_LOOT = ("minecraft:empty", "empty")
+_STAYS = "PersistenceRequired:1b"  # or the game despawns a ghast that has flown far off
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}\[\],]|(?<=[{,])\s*\w+\s*:|[^{}\[\],"]+')
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+))[bslfd]?", re.IGNORECASE | re.ASCII)
 
@@ -192,11 +193,13 @@ def order_text(order: Any) -> str:
         return f'/entitydata {_selector(kind)} {{DeathLootTable:"{_EMPTY_LOOT[0]}"}}'
     place = ("~" * (int(order["relative"]) >> bit & 1) + _decimal(order[axis]) for bit, axis in enumerate("xyz"))
     tags = [
+        *[_STAYS] * (kind == GHAST),
         *["NoGravity:1b"] * bool(order["floats"]),
         *_listed("Rotation", order, "yaw", "pitch", unit="f"),
         *_listed("direction" if kind == FIREBALL else "Motion", order, "vx", "vy", "vz"),
         *_listed("power", order, "thrust_x", "thrust_y", "thrust_z"),
-        *[f"Passengers:[{{id:ghast,Rotation:[{_decimal(order['rider_yaw'])}f,0.0f]}}]"] * bool(order["ridden"]),
+        *[f"Passengers:[{{id:ghast,{_STAYS},Rotation:[{_decimal(order['rider_yaw'])}f,0.0f]}}]"]
+        * bool(order["ridden"]),
     ]
     return f"/summon {ENTITY_KINDS[kind].id} {' '.join(place)} {{{','.join(tags)}}}".removesuffix(" {}")
 

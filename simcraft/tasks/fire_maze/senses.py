@@ -85,9 +85,11 @@ def _show_items(memory: Memory, senses: Senses, x: int, z: int, observation: Arr
     for scale in range(_AXIS):
         observation[_ITEMS_START + VIEW * VIEW + scale] = _AXIS_CODES[8 * (way_z + _FAR) + scale]
         observation[_ITEMS_START + VIEW * VIEW + _AXIS + scale] = _AXIS_CODES[8 * (way_x + _FAR) + scale]
-    memory.diamonds = 0
+    diamonds = 0
     for slot in range(len(inventory)):
-        memory.diamonds += inventory[slot].count * (inventory[slot].item == DIAMOND)
+        diamonds += inventory[slot].count * (inventory[slot].item == DIAMOND)
+    if senses.life > 0:  # in the game, the dead drop everything
+        memory.diamonds = diamonds
 
 
 @inline_rule

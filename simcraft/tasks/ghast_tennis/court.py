@@ -92,7 +92,7 @@ class Memory(Record):
 
 @rule
 def generate(settings: Settings, memory: Memory, level: Level, seed: np.uint64) -> None:
-    """The authors' set-up: no loot, no leftovers, no damage, and each ghast on a minecart that cannot fall."""
+    """The authors' set-up: no leftovers or loot from them, no damage, and each ghast on a minecart that cannot fall."""
     memory.chance.state, level.order_count = split(seed, LEVEL_STREAM), 0
     (level.x, level.y, level.z), level.yaw, level.placed = START, 180.0, True
     add_order(level, NO_LOOT, 1 << GHAST)

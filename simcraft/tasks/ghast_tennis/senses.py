@@ -22,7 +22,7 @@ def width(ghasts: int) -> int:
 
 @rule
 def score(settings: Settings, memory: Memory, senses: Senses) -> tuple[float, int]:
-    """Turning towards a ghast pays what turning away costs, so it changes no policy's standing."""
+    """Turning towards a ghast pays what turning away costs, so swinging to and fro earns nothing."""
     kills, aim = memory.kills + 0, memory.aim + 0.0
     follow(memory, senses)
     _take_aim(memory)

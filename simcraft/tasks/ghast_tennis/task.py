@@ -20,7 +20,7 @@ from simcraft_sim.entity_kinds import GHAST
 from simcraft_sim.errors import MissionError
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.level import SET_UP, Level, levels_of
-from simcraft_sim.mission.orders import SUMMON
+from simcraft_sim.mission.orders import KILL, SUMMON
 from simcraft_sim.profile import ends_of
 
 RANGE = 80  # as far as a client is told of a ghast
@@ -99,6 +99,8 @@ class GhastTennis(Task[GhastTennisOptions]):
     def fitted_to(self, mission: xml.Mission) -> Self:
         check_ground(mission, GROUND, "ghast tennis")
         orders = levels_of([mission], set_up=True)[0]["orders"]
+        culls = np.flatnonzero((orders["what"] == KILL) & (orders["kind"] >> GHAST & 1 == 1))
+        orders = orders[culls.max(initial=0) :]
         summons = orders[orders["what"] == SUMMON]
         flying, riding = int(np.sum(summons["kind"] == GHAST)), int(np.sum(summons["ridden"]))
         if not 1 <= flying + riding <= (1 if self.options.caged else MOST_GHASTS):

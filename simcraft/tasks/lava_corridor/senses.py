@@ -111,10 +111,11 @@ def score(settings: Settings, memory: Memory, senses: Senses) -> tuple[float, in
     inventory, diamonds, coal = items(senses.inventory), 0, 0
     for slot in range(MAIN_SLOTS):
         stack = inventory[np.uintp(slot)]
-        if stack.count == 0:  # nothing is ever taken out, so there are no gaps
+        if stack.count == 0:  # the living put nothing down, so there are no gaps
             break
         diamonds, coal = diamonds + stack.count * (stack.item == DIAMOND), coal + stack.count * (stack.item == COAL)
-    memory.diamonds, memory.coal = diamonds, coal
+    if senses.life > 0:  # in the game, the dead drop everything
+        memory.diamonds, memory.coal = diamonds, coal
 
     # Malmo ends a mission 20 ticks after death, and until then a dead player can still reach the finish.
     dead, reward = senses.life <= 0 or senses.ending & DIED != 0, senses.reward

@@ -58,7 +58,9 @@ def test_the_set_up_is_the_authors():
         "chat /kill @e[type=!player]",
         "chat /effect @p resistance 10000 4 true",
     ]
-    assert summons.endswith(" 3.0 -19.5 {NoGravity:1b,Passengers:[{id:ghast,Rotation:[0.0f,0.0f]}]}")
+    assert summons.endswith(
+        " 3.0 -19.5 {NoGravity:1b,Passengers:[{id:ghast,PersistenceRequired:1b,Rotation:[0.0f,0.0f]}]}"
+    )
     assert set(batch.levels["orders"]["x"][:, -1]) == {x + 0.5 for x in range(-10, 11)}
     assert {line.split()[0] for row in batch.task.actions for line in row.splitlines()} == {"turn", "attack"}
 
@@ -117,6 +119,14 @@ def test_the_busiest_court_overflows_no_buffer(flying):
 def test_an_exported_level_tells_its_set_up(capsys):
     assert main(["export", "ghast-tennis"]) == 0
     assert "chat /summon minecart" in capsys.readouterr().out
+
+
+def test_a_drawn_ghast_counts_unless_the_set_up_kills_it():
+    task = make_task("ghast-tennis")
+    drawn = replace(task.mission, decorators=(xml.DrawingDecorator((xml.DrawEntity(0, 5, 15, "Ghast"),) * 2),))
+    assert task.fitted_to(drawn).options.ghasts == 2
+    culled = replace(drawn, description=f"{SET_UP}\nchat /kill @e[type=!player]\nchat /summon ghast 0 5 15")
+    assert task.fitted_to(culled).options.ghasts == 1
 
 
 def test_a_file_with_no_ghast_is_refused():

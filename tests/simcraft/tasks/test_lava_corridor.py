@@ -6,12 +6,12 @@ import pytest
 
 from simcraft import viewer
 from simcraft.batch import Batch
-from simcraft.evaluation import evaluate, level_in
+from simcraft.evaluation import evaluate, level_in, play
 from simcraft.tasks import make_task
 from simcraft_sim.blocks import BY_KIND
 from simcraft_sim.errors import InputError, MissionError
 from simcraft_sim.mission import elements as xml
-from simcraft_sim.mission.level import with_level
+from simcraft_sim.mission.level import ITEM, with_level
 from simcraft_sim.mission.writer import mission_xml
 from tests.game import block, cuboid
 
@@ -94,6 +94,15 @@ def test_the_expert_finishes_any_length(length):
     score = evaluate(make_task("lava-corridor", length=length), "expert", 4)
     assert (score["success_rate"], score["mean_coal"]) == (1, 0)
     assert score["mean_steps"] >= length + 2
+
+
+def test_far_diamonds_outlast_a_long_run_whether_the_level_is_drawn_whole_or_in_parts():
+    task, collected = make_task("lava-corridor", diamonds="loose", length=2000), []
+    for whole in (False, True):
+        batch = Batch(task, 1, whole_levels=whole)
+        assert sum(1 for _ in play(batch, "expert", 0)) * 4 > 6000  # an item's life
+        collected.append(batch.memories["diamonds"][0])
+    assert collected == [(batch.levels[0]["draws"]["shape"] == ITEM).sum()] * 2
 
 
 def test_a_gpus_default_batch_of_long_tracks_is_cut_to_fit():
