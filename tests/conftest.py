@@ -3,6 +3,7 @@ import os
 
 # Before Numba loads: every kernel under test then raises if it reads or writes out of bounds.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run on every core already
 
 import pytest
 from hypothesis import HealthCheck, settings

@@ -47,7 +47,7 @@ class Comparison:
     first: Parting | None
     first_by_rule: Parting | None
     changed_blocks: tuple[float, float, float]
-    """By the last observation: how many in grids that stay put, in the game, and their mean and variance in the simulator."""
+    """In grids that stay put, by the last observation: the game's count, and the simulator's mean and variance."""
 
 
 class Replayer:
