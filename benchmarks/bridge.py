@@ -104,6 +104,9 @@ def _sides(report: dict[str, Any]) -> str:
 def transfer() -> Iterator[str]:
     with trained("7x7", 10, 0) as run, _served(16) as addresses:
         yield f"Running free: {_sides(simcraft('transfer', run, '--malmo', *addresses, '--episodes', 500))}"
+
+
+def task_transfers() -> Iterator[str]:
     # A corridor takes a minute and a half of the game's time.
     for task, seconds, episodes in (("lava-corridor", 15, 48), ("ghast-tennis", 30, 500)):
         with trained("final", seconds, 0, task) as run, _served(16) as addresses:

@@ -84,7 +84,7 @@ def _beside_the_expert(task: str, preset: str, seconds: int, seeds: Sequence[int
 
 def corridors() -> Iterator[str]:
     for preset, seconds in (("final", 15), ("classic", 15), ("gauntlet", 60), ("smooth", 60)):
-        yield from _beside_the_expert("lava-corridor", preset, seconds, SEEDS)
+        yield from _beside_the_expert("lava-corridor", preset, seconds, SEEDS if seconds < 60 else SEEDS[:1])
     for seconds, rewards in ((15, "finish"), (60, "published")):
         with trained("final", seconds, 0, "lava-corridor", "-o", f"rewards={rewards}") as run:
             yield f"Published return, trained for {seconds} s on {rewards} rewards: {_published_return(load(run))}"
@@ -107,5 +107,5 @@ def _published_return(agent: Agent) -> str:
 
 def ghasts() -> Iterator[str]:
     for preset, seconds in (("final", 30), ("classic", 30), ("moving", 60), ("doubles", 60)):
-        yield from _beside_the_expert("ghast-tennis", preset, seconds, SEEDS)
-    yield from _beside_the_expert("ghast-tennis", "final", 30, SEEDS, "-o", "actions=continuous")
+        yield from _beside_the_expert("ghast-tennis", preset, seconds, SEEDS if seconds < 60 else SEEDS[:1])
+    yield from _beside_the_expert("ghast-tennis", "final", 30, SEEDS[:1], "-o", "actions=continuous")

@@ -84,7 +84,7 @@ def test_export_prints_the_xml_alone(result, capsys):
 
 
 def test_tasks_watch_and_bench(run, result):
-    assert list(result("tasks")["tasks"][0]["presets"]) == ["7x7", "10x10", "inferno"]
+    assert list(result("tasks")["tasks"][0]["presets"]) == ["7x7", "10x10", "inferno", "salvage"]
     assert Image.open(result("watch", run, "--out", "seen.gif")["gif"]).n_frames > 3
     rows = result("bench", "--worlds", 8, "--seconds", 0.01)["results"]
     assert [(row["interface"], row["worlds"]) for row in rows] == [("make", 1), ("make_vec", 8)]
