@@ -108,7 +108,7 @@ def transfer() -> Iterator[str]:
 
 def task_transfers() -> Iterator[str]:
     # A corridor takes a minute and a half of the game's time.
-    for task, seconds, episodes in (("lava-corridor", 15, 48), ("ghast-tennis", 30, 500)):
+    for task, seconds, episodes in (("lava-corridor", 15, 32), ("ghast-tennis", 30, 500)):
         with trained("final", seconds, 0, task) as run, _served(16) as addresses:
             yield f"{task}: {_sides(simcraft('transfer', run, '--malmo', *addresses, '--episodes', episodes))}"
 

@@ -26,7 +26,7 @@ def rate(advance: Callable[[], int], seconds: float) -> float:
     return statistics.median(rates)
 
 
-def single_rate(task: str, seconds: float, **options: Any) -> float:
+def single_rate(task: str, seconds: float, /, **options: Any) -> float:
     env = gymnasium.make(CATALOGUE[task].gym_id, **options)
     env.reset(seed=0)
     env.action_space.seed(0)
@@ -42,7 +42,7 @@ def single_rate(task: str, seconds: float, **options: Any) -> float:
     return rate(advance, seconds)
 
 
-def vector_rate(task: str, worlds: int, seconds: float, device: str = "cpu", **options: Any) -> float:
+def vector_rate(task: str, worlds: int, seconds: float, device: str = "cpu", /, **options: Any) -> float:
     """In same-step mode, so that every step counted is a move and resets come on top."""
     envs: Any = gymnasium.make_vec(CATALOGUE[task].gym_id, worlds, autoreset_mode="SameStep", device=device, **options)
     envs.reset(seed=0)

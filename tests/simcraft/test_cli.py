@@ -83,6 +83,15 @@ def test_export_prints_the_xml_alone(result, capsys):
     assert capsys.readouterr().out == xml
 
 
+@pytest.mark.parametrize("task", ["lava-corridor", "ghast-tennis"])
+def test_every_task_can_be_benched_trained_and_scored(task, result):
+    assert len(result("bench", task, "--worlds", 8, "--seconds", 0.01)["results"]) == 2
+    small = "length=20" if task == "lava-corridor" else "seconds=5"
+    trained = result("train", task, "-o", small, "--steps", 1, "--device", "cpu")
+    figures = {"mean_diamonds", "mean_coal"} if task == "lava-corridor" else {"mean_shots", "mean_kills"}
+    assert figures <= result("eval", trained["run"], "--episodes", 10).keys()
+
+
 def test_tasks_watch_and_bench(run, result):
     assert list(result("tasks")["tasks"][0]["presets"]) == ["7x7", "10x10", "inferno", "salvage"]
     assert Image.open(result("watch", run, "--out", "seen.gif")["gif"]).n_frames > 3
