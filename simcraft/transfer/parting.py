@@ -28,6 +28,7 @@ WORLDS = 512
 FEWEST_PEERS = 16  # worlds that must have met the same blocks as the game's player, for its senses to be judged
 TOLERANCES = {"x": 1e-3, "y": 1e-3, "z": 1e-3, "yaw": 0.1, "pitch": 0.1, "life": 1e-3}
 POSE = TOLERANCES.keys() - {"life"}
+GHASTS = "ghasts alive"  # a return hangs on a single tick, which no replay can place, so this is never a rule
 SLACK_TICKS = 3  # the game's two clocks drift, so its endings and payments may fall this much off
 ENDINGS = {DIED: "died", TOUCHED: "touched", QUIT: "quit", TIME_UP: "time up", QUOTA: "quota", REACHED: "reached"}
 _FIRE_CAN_CHANGE = (TRAITS & (FUEL | FRAGILE) != 0) | (np.arange(256) == AIR)
@@ -90,7 +91,7 @@ class Replayer:
             leeway = 1e-4 + SLACK_TICKS * abs(senses["reward"]) / max(senses["ticks"], 4 * SLACK_TICKS)
             partings += self._blocks(step, senses["grid"], worlds["grid"]) if not senses["ending"] else []
             for field, value, values, tolerance in _numbers(senses, worlds):
-                partings += _parting(step, field, value, values, tolerance, judged)
+                partings += _parting(step, field, value, values, tolerance, judged and field != GHASTS)
             if senses["ending"] != worlds["ending"][0]:
                 cause = _cause(judged and senses["ending"] not in worlds["ending"])
                 partings.append(Parting(step, "ending", _words(senses["ending"]), _words(worlds["ending"][0]), cause))
@@ -151,7 +152,7 @@ def _numbers(senses: Any, worlds: Any) -> Iterator[tuple[str, float, NDArray[Any
     for field, tolerance in TOLERANCES.items():
         value, values = float(senses[field]), worlds[field]
         yield field, value, value + (values - value + 180) % 360 - 180 if field == "yaw" else values, tolerance
-    for field, count in (("items carried", _items_carried), ("ghasts alive", _ghasts_alive)):
+    for field, count in (("items carried", _items_carried), (GHASTS, _ghasts_alive)):
         yield field, float(count(senses)), count(worlds), 0
 
 

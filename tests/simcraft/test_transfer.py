@@ -203,4 +203,5 @@ def test_a_game_whose_attacks_do_nothing_parts_from_the_simulator(name, options,
     assert replayer.compare(batch.levels, 1, played, LagCounts()) == Comparison(None, None, (0, 0, 0))
     senses = played.senses.copy()
     senses["inventory"], senses["entities"]["life"] = senses["inventory"][0], 10
-    assert replayer.compare(batch.levels, 1, played._replace(senses=senses), LagCounts()).first.field == unseen
+    first = replayer.compare(batch.levels, 1, played._replace(senses=senses), LagCounts()).first
+    assert (first.field, first.cause) == (unseen, "rule" if name == "lava-corridor" else "chance")
