@@ -116,6 +116,25 @@ def test_the_busiest_court_overflows_no_buffer(flying):
     assert envs.unwrapped.batch.memories["shots"].max() > 60
 
 
+@pytest.mark.parametrize("preset", ["classic", "moving", "doubles"])
+def test_knowing_the_blocks_height_and_traits_changes_nothing(preset):
+    def played(**bounds):
+        batch = Batch(make_task("ghast-tennis", preset), 64)
+        for name, value in bounds.items():
+            batch.backend.terrain["heights"][name] = value
+        batch.reset(0)
+        seen = []
+        for actions in batch.task.random_actions(np.random.default_rng(0), 200, 64):
+            batch.actions[:] = actions
+            batch.step()
+            seen.append(batch.observations.copy())
+        return np.array(seen)
+
+    the_long_way = played(surface=256, level=False, traits=0xFFFF)
+    assert np.array_equal(played(), the_long_way)
+    assert not np.array_equal(played(surface=2), the_long_way)
+
+
 def test_an_exported_level_tells_its_set_up(capsys):
     assert main(["export", "ghast-tennis"]) == 0
     assert "chat /summon minecart" in capsys.readouterr().out
