@@ -16,6 +16,7 @@ from simcraft_sim.malmo import state
 from simcraft_sim.minecraft.state import COLLECTED, FOREVER, STRUCK
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.orders import BORDER
+from simcraft_sim.mission.video import lens_of
 from simcraft_sim.profile import LIMITS, TIMINGS, Profile, ends_of
 
 MS_A_TICK = 50
@@ -50,7 +51,7 @@ class HandlerTable:
         head_start: int = 0,
     ) -> None:
         self.descriptions: dict[str, int] = {}
-        self._mission = mission
+        self._mission, self.lens = mission, lens_of(mission)
         self._end_rewards: tuple[xml.Reward, ...] = ()
         self._observed = {"sight": 0, "inventory": 0}
         self._fields: dict[str, Any] = {
@@ -94,9 +95,8 @@ class HandlerTable:
     def blank_senses(self, count: int, entities: int = 0) -> Table:
         """With room for this many entities, and the player, in each range."""
         grid = sum(math.prod(grid[3:6]) for grid in self._fields["grids"])
-        return Table(
-            Senses, count, grid=grid, entities=len(self._fields["vicinities"]) * (entities + 1), **self._observed
-        )
+        entities = len(self._fields["vicinities"]) * (entities + 1)
+        return Table(Senses, count, grid=grid, entities=entities, **self._observed, **self.lens.lengths)
 
     def _add(self, handler: object) -> None:
         fields = self._fields
@@ -143,6 +143,8 @@ class HandlerTable:
                     fields["time_limit"], fields["time_description"] = ticks, self._bit(description, TIME_UP)
             case xml.ServerQuitWhenAnyAgentFinishes():
                 pass  # a lone agent's finish ends the mission anyway
+            case xml.Producer():
+                pass  # the camera is a kernel of its own
             case xml.ObservationFromRecentCommands():
                 pass  # the agent always remembers which were accepted
             case _:

@@ -75,7 +75,7 @@ class DrawEntity:
     x: float
     y: float
     z: float
-    type: Literal["Ghast", "MinecartRideable", "Arrow"]
+    type: Literal["Ghast", "MinecartRideable", "Arrow", "Pig", "Cow", "Chicken"]
     yaw: float = 0.0
     pitch: float = 0.0
     x_vel: float = 0.0
@@ -179,6 +179,11 @@ class ChatCommands(CommandHandler):
 
 
 @dataclass(frozen=True)
+class InventoryCommands(CommandHandler):
+    pass
+
+
+@dataclass(frozen=True)
 class ObservationFromFullStats:
     pass
 
@@ -231,11 +236,40 @@ class ObservationFromFullInventory:
 
 
 @dataclass(frozen=True)
-class VideoProducer:
+class Producer:
     width: int = text("Width")
     height: int = text("Height")
+
+
+@dataclass(frozen=True)
+class DepthScaling:
+    min: float = 0.0
+    max: float = 1.0
+    autoscale: bool = True
+
+
+@dataclass(frozen=True)
+class VideoProducer(Producer):
     want_depth: bool = attribute("", "want_depth", default=False)
-    viewpoint: int = 0
+    viewpoint: Literal[0, 1, 2] = 0
+    depth_scaling: DepthScaling | None = nested(default=None)
+
+
+@dataclass(frozen=True)
+class DepthProducer(Producer):
+    pass
+
+
+@dataclass(frozen=True)
+class ColourSpec:
+    type: str
+    colour: str
+
+
+@dataclass(frozen=True)
+class ColourMapProducer(Producer):
+    specs: tuple[ColourSpec, ...] = nested(default=())
+    sky_colour: str = "fbceb1"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -287,6 +321,30 @@ class Mob:
 @dataclass(frozen=True)
 class RewardForDamagingEntity(RewardHandler):
     mobs: tuple[Mob, ...] = nested()
+
+
+@dataclass(frozen=True, kw_only=True)
+class MobQuit:
+    type: str
+    description: str = ""
+    anywhere: bool = attribute("", "global", default=False)
+
+
+@dataclass(frozen=True)
+class MobReward(MobQuit):
+    reward: float
+    oneshot: bool = True
+    distribution: Literal[""] = ""
+
+
+@dataclass(frozen=True)
+class RewardForCatchingMob(RewardHandler):
+    mobs: tuple[MobReward, ...] = nested(tag="Mob")
+
+
+@dataclass(frozen=True)
+class AgentQuitFromCatchingMob:
+    mobs: tuple[MobQuit, ...] = nested(tag="Mob")
 
 
 @dataclass(frozen=True)
@@ -379,6 +437,7 @@ AgentHandler = (
     | ContinuousMovementCommands
     | MissionQuitCommands
     | ChatCommands
+    | InventoryCommands
     | ObservationFromFullStats
     | ObservationFromRecentCommands
     | ObservationFromGrid
@@ -387,6 +446,9 @@ AgentHandler = (
     | ObservationFromHotBar
     | ObservationFromFullInventory
     | VideoProducer
+    | DepthProducer
+    | ColourMapProducer
+    | RewardForCatchingMob
     | RewardForCollectingItem
     | RewardForDamagingEntity
     | RewardForTouchingBlockType
@@ -396,6 +458,7 @@ AgentHandler = (
     | AgentQuitFromTouchingBlockType
     | AgentQuitFromReachingPosition
     | AgentQuitFromReachingCommandQuota
+    | AgentQuitFromCatchingMob
     | AgentQuitFromTimeUp
 )
 
