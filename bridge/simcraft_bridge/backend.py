@@ -11,7 +11,7 @@ import numpy as np
 from simcraft_bridge.client import Client, ClientLostError
 from simcraft_bridge.pool import InTurn, call_off, check_anyone_left, executor_for, note_drop
 from simcraft_bridge.staging import Staging
-from simcraft_sim.backend import LOST, Backend, Verb
+from simcraft_sim.backend import LOST, Backend, Verb, command_text
 from simcraft_sim.compiled.cpu import Cpu
 from simcraft_sim.compiled.kernels import Launch
 from simcraft_sim.compiled.records import Table
@@ -98,7 +98,7 @@ class MalmoBackend(Backend):
         texts, move = [], ""
         for value, verb in lines:
             if verb != Verb.NONE:
-                texts.append(f"{Verb(verb).name.lower()} {value:.9g}")
+                texts.append(command_text(verb, value))
                 if self._moves >> verb & 1 and (value or verb not in (Verb.MOVE, Verb.STRAFE)):  # `move 0` is refused
                     move = texts[-1]
         return texts, move

@@ -6,7 +6,7 @@ from typing import Any
 
 from simcraft_sim.backend import SEES_BLOCK, SEES_ENTITY, SEES_NOTHING
 from simcraft_sim.blocks import BY_KIND, BY_NAME, KIND, META_SHIFT, UNKNOWN
-from simcraft_sim.entity_kinds import ENTITY_KINDS, ENTITY_NAMED, GHAST, ITEM, PLAYER, UNKNOWN_ENTITY
+from simcraft_sim.entity_kinds import ENTITY_KINDS, ENTITY_NAMED, ITEM, MOBS, PLAYER, UNKNOWN_ENTITY
 from simcraft_sim.item_kinds import (
     HAS_VARIANTS,
     HOTBAR_SLOTS,
@@ -53,6 +53,8 @@ class Sightings:
             senses["entities"][: len(rows)], senses["entity_count"] = rows, len(rows)
         if self._ray:
             senses["sight"][0] = _sight(observation[SIGHT]) if SIGHT in observation else 0
+        if self.needed_keys and HELD_SLOT in observation:
+            senses["held_slot"] = range(HOTBAR_SLOTS).index(observation[HELD_SLOT])
         if self._listed and INVENTORY in observation:
             senses["inventory"] = 0
             for stack in observation[INVENTORY]:
@@ -91,13 +93,13 @@ class Sightings:
                 }
             else:
                 name = self._agent if kind == PLAYER else ENTITY_KINDS[kind].name
-                entity |= {"life": life} if kind in (PLAYER, GHAST) else {}
+                entity |= {"life": life} if kind in (PLAYER, *MOBS) else {}
             observation[self._ranges[number]].append(entity | {"name": name})
         if self._ray and senses["sight"]["sees"][0] != SEES_NOTHING:
             observation[SIGHT] = _sight_json(*senses["sight"][0].item())
-        return observation | self._inventory_json(senses["inventory"].tolist())
+        return observation | self._inventory_json(senses["inventory"].tolist(), int(senses["held_slot"]))
 
-    def _inventory_json(self, stacks: list[tuple[int, int]]) -> dict[str, Any]:
+    def _inventory_json(self, stacks: list[tuple[int, int]], held_slot: int) -> dict[str, Any]:
         observation: dict[str, Any] = {}
         for prefix, slots in self._prefixes.items():
             for slot, (item, count) in enumerate(stacks[:slots]):
@@ -112,7 +114,7 @@ class Sightings:
                 for slot, name, about, count in filled
             ]
         if self.needed_keys:
-            observation |= {"inventoriesAvailable": [{"name": INVENTORY, "size": SLOTS}], HELD_SLOT: 0}
+            observation |= {"inventoriesAvailable": [{"name": INVENTORY, "size": SLOTS}], HELD_SLOT: held_slot}
         return observation
 
 

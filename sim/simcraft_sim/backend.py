@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 from simcraft_sim.compiled.kernels import Device, Launch
 from simcraft_sim.compiled.records import F32, F64, I16, I32, U8, U16, U64, Bool, Record, Span, Table
-from simcraft_sim.errors import InputError
+from simcraft_sim.errors import InputError, MissionError
 from simcraft_sim.item_kinds import Stack
 from simcraft_sim.mission.orders import Order, read_order
 
@@ -39,6 +39,20 @@ class Verb(IntEnum):
     JUMPUSE = 20
     QUIT = 21
     CHAT = 22
+    HOTBAR_1 = 23
+    HOTBAR_2 = 24
+    HOTBAR_3 = 25
+    HOTBAR_4 = 26
+    HOTBAR_5 = 27
+    HOTBAR_6 = 28
+    HOTBAR_7 = 29
+    HOTBAR_8 = 30
+    HOTBAR_9 = 31
+
+
+VERB_NAMED = {verb.name.lower().replace("_", "."): verb for verb in Verb}
+_WORDS = tuple(VERB_NAMED)
+_UNSIMULATED_VERBS = ("swapinventoryitems", "combineinventoryitems", "discardcurrentitem")
 
 
 class Command(Record):
@@ -107,6 +121,8 @@ class Senses(Record):
     life: F32
     food: I16
     air: I16
+    held_slot: U8
+    """From 0 to 8. It comes with the full inventory."""
     distance_travelled: I32
     damage_taken: I32
     damage_dealt: I32
@@ -189,8 +205,14 @@ def read_command(line: str) -> Said:
     verb, _, argument = line.strip().partition(" ")
     if verb.lower() == "chat":
         return Said(0.0, Verb.CHAT, read_order(argument) if argument.startswith("/") else None)
+    if verb.lower() in _UNSIMULATED_VERBS:
+        raise MissionError(f"the command {verb} is not simulated; of the inventory's, use hotbar.1 to hotbar.9")
     with contextlib.suppress(KeyError, ValueError):
         if not math.isnan(value := float(argument or 0)):
-            return Said(min(max(value, -LARGEST_VALUE), LARGEST_VALUE), Verb[verb.upper()])
-    verbs = ", ".join(verb.name.lower() for verb in Verb if verb)
-    raise InputError(f"cannot read the command {line!r}; give a number after one of {verbs}")
+            return Said(min(max(value, -LARGEST_VALUE), LARGEST_VALUE), VERB_NAMED[verb.lower()])
+    raise InputError(f"cannot read the command {line!r}; give a number after one of {', '.join(_WORDS[1:])}")
+
+
+def command_text(verb: int, value: float) -> str:
+    """As Malmo takes it."""
+    return f"{_WORDS[verb]} {value:.9g}"

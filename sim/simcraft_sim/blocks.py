@@ -32,6 +32,10 @@ IS_AIR = 1 << 12
 PLATE = 1 << 13
 STICKY = 1 << 14
 SCALDS = 1 << 15
+FENCE = 1 << 16
+LEAFY = 1 << 17
+TRUNK = 1 << 18  # keeps leaves from decaying
+SPRIG = 1 << 19  # stops the crosshair, and nothing else
 
 LIQUID = IS_WATER | IS_LAVA
 CLEAR_CUBE = COLLIDES | CUBE
@@ -64,21 +68,28 @@ def _cubes(**kinds: int) -> list[Block]:
 _COLOURED = tuple(enumerate(COLOURS))
 _HALVES = ((0, "bottom"), (8, "top"))
 _FACES = ((2, "NORTH"), (3, "SOUTH"), (4, "WEST"), (5, "EAST"))
+_LEANINGS = ((5, "UP"), (1, "EAST"), (2, "WEST"), (3, "SOUTH"), (4, "NORTH"))
+_FENCES = {"fence": 85} | {
+    f"{wood}_fence": kind for kind, wood in enumerate(("spruce", "birch", "jungle", "dark_oak", "acacia"), 188)
+}
 
 _TABLE = [
     Block("air", 0, IS_AIR),
     Block("stone", 1, STONY, 0, 0, "variant", tuple(enumerate(STONES))),
     Block("planks", 5, STONY, 5, 20, "variant", tuple(enumerate(WOODS))),
+    Block("sapling", 6, SPRIG | FRAGILE, 0, 0, "variant", tuple(enumerate(WOODS))),
     Block("flowing_water", 8, IS_WATER),
     Block("water", 9, IS_WATER),
     Block("flowing_lava", 10, IS_LAVA | BURNS),
     Block("lava", 11, IS_LAVA | BURNS),
-    Block("log", 17, STONY, 5, 5, "variant", tuple(enumerate(WOODS[:4]))),
+    Block("log", 17, STONY | TRUNK, 5, 5, "variant", tuple(enumerate(WOODS[:4]))),
+    Block("leaves", 18, CLEAR_CUBE | LEAFY, 30, 60, "variant", tuple(enumerate(WOODS[:4]))),
     Block("glass", 20, CLEAR_CUBE),
     Block("dispenser", 23, STONY, 0, 0, "face", _FACES),
     Block("wool", 35, STONY, 30, 60, "colour", _COLOURED),
     Block("stone_slab", 44, COLLIDES | SLAB, 0, 0, "variant", _HALVES),
     Block("bookshelf", 47, STONY, 30, 20),
+    Block("torch", 50, SPRIG | FRAGILE, 0, 0, "face", _LEANINGS),
     Block("fire", 51, BURNS | FRAGILE),
     Block("ladder", 65, COLLIDES | CLIMBABLE | FRAGILE, 0, 0, "face", _FACES),
     Block("stone_pressure_plate", 70, PLATE | FRAGILE),
@@ -95,6 +106,7 @@ _TABLE = [
     Block("coal_block", 173, STONY, 5, 5),
     Block("packed_ice", 174, STONY | SLIPPERY),
     Block("magma", 213, STONY | SCALDS),
+    *(Block(name, kind, COLLIDES | FENCE, 5, 20) for name, kind in _FENCES.items()),
     *_cubes(grass=2, dirt=3, cobblestone=4, bedrock=7, gold_ore=14, iron_ore=15, coal_ore=16, lapis_ore=21),
     *_cubes(lapis_block=22, sandstone=24, gold_block=41, iron_block=42, double_stone_slab=43, brick_block=45),
     *_cubes(mossy_cobblestone=48, obsidian=49, diamond_ore=56, diamond_block=57, redstone_ore=73, snow=80, clay=82),
@@ -110,7 +122,7 @@ def _column(value: Callable[[Block], int], dtype: type[np.integer]) -> NDArray[n
     return np.array([value(BY_KIND[kind]) if kind in BY_KIND else 0 for kind in range(256)], dtype)
 
 
-TRAITS = _column(lambda block: block.traits | (FUEL if block.encouragement else 0), np.uint16)
+TRAITS = _column(lambda block: block.traits | (FUEL if block.encouragement else 0), np.int32)
 ENCOURAGEMENT = _column(lambda block: block.encouragement, np.uint8)
 FLAMMABILITY = _column(lambda block: block.flammability, np.uint8)
 
@@ -119,6 +131,9 @@ AIR, FIRE, CARPET, LADDER, NETHERRACK, SOUL_SAND = (
 )
 WATER, LAVA, DISPENSER, STONE, COBBLESTONE, OBSIDIAN = (
     BY_NAME[name].kind for name in ("water", "lava", "dispenser", "stone", "cobblestone", "obsidian")
+)
+GRASS, DIRT, LEAVES, SAPLING, TORCH, GLASS, STAINED_GLASS = (
+    BY_NAME[name].kind for name in ("grass", "dirt", "leaves", "sapling", "torch", "glass", "stained_glass")
 )
 FLOWING_WATER, FLOWING_LAVA = WATER - 1, LAVA - 1
 

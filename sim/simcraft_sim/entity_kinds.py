@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-PLAYER, ITEM, ARROW, FIREBALL, MINECART, GHAST, UNKNOWN_ENTITY = range(7)
+PLAYER, ITEM, ARROW, FIREBALL, MINECART, GHAST, PIG, COW, CHICKEN, UNKNOWN_ENTITY = range(10)
+ANIMALS = (PIG, COW, CHICKEN)
+MOBS = (GHAST, *ANIMALS)
 
 # The player's id, and that of no one.
 PLAYER_ID, NOBODY = 0, -1
@@ -28,6 +30,9 @@ ENTITY_KINDS = {
     FIREBALL: EntityKind("Fireball", "fireball", 1, 1, 0.85, 0),
     MINECART: EntityKind("MinecartRideable", "minecart", 0.98, 0.7, 0.595, 4),
     GHAST: EntityKind("Ghast", "ghast", 4, 4, 2.6, 10),
+    PIG: EntityKind("Pig", "pig", 0.9, 0.9, 0.765, 10),
+    COW: EntityKind("Cow", "cow", 0.9, 1.4, 1.3, 10),
+    CHICKEN: EntityKind("Chicken", "chicken", 0.4, 0.7, 0.7, 4),
 }
 ENTITY_NAMED = {entity.name: kind for kind, entity in ENTITY_KINDS.items()}
 WIDTH, HEIGHT, EYE, HEALTH = (

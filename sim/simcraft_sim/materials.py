@@ -13,8 +13,9 @@ ANYTHING = -1
 # For the right tool and the tier that it must have: blocks, with their hardness and any different blast resistance.
 _STRENGTHS: dict[tuple[int, int], dict[str, tuple[float, ...]]] = {
     (HAND, ANYTHING): {
-        "air fire": (0,),
+        "air fire torch sapling": (0,),
         "carpet": (0.1,),
+        "leaves": (0.2,),
         "glass stained_glass glowstone sea_lantern": (0.3,),
         "hay_block": (0.5,),
         "wool": (0.8,),
@@ -24,7 +25,12 @@ _STRENGTHS: dict[tuple[int, int], dict[str, tuple[float, ...]]] = {
     },
     (SHOVEL, ANYTHING): {"dirt soul_sand": (0.5,), "grass clay": (0.6,)},
     (SHOVEL, 0): {"snow": (0.2,)},
-    (AXE, ANYTHING): {"ladder": (0.4,), "bookshelf": (1.5,), "log": (2,), "planks wooden_slab": (2, 3)},
+    (AXE, ANYTHING): {
+        "ladder": (0.4,),
+        "bookshelf": (1.5,),
+        "log": (2,),
+        "planks wooden_slab fence spruce_fence birch_fence jungle_fence dark_oak_fence acacia_fence": (2, 3),
+    },
     (PICKAXE, ANYTHING): {"ice packed_ice": (0.5,)},
     (PICKAXE, 0): {
         "netherrack": (0.4,),
@@ -64,7 +70,7 @@ _DROPS = {
     "clay": ("clay_ball", 4, 4),
     "glowstone": ("glowstone_dust", 2, 4),
     "sea_lantern": ("prismarine_crystals", 2, 3),
-    **dict.fromkeys(("air", "fire", "glass", "stained_glass", "ice", "packed_ice"), ("air", 0, 0)),
+    **dict.fromkeys(("air", "fire", "glass", "stained_glass", "ice", "packed_ice", "leaves"), ("air", 0, 0)),
     **dict.fromkeys(("water", "flowing_water", "lava", "flowing_lava", "bedrock"), ("air", 0, 0)),
 }
 

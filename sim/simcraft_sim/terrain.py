@@ -7,7 +7,20 @@ import numpy as np
 
 from simcraft_sim import engine
 from simcraft_sim.backend import Commands, Senses
-from simcraft_sim.blocks import CUBE, FRAGILE, FUEL, IS_AIR, IS_LAVA, KIND, LIQUID, SLAB, TRAITS, UPPER_HALF
+from simcraft_sim.blocks import (
+    CUBE,
+    FENCE,
+    FRAGILE,
+    FUEL,
+    IS_AIR,
+    IS_LAVA,
+    KIND,
+    LEAFY,
+    LIQUID,
+    SLAB,
+    TRAITS,
+    UPPER_HALF,
+)
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.cpu import Cpu
 from simcraft_sim.compiled.kernels import Kernel
@@ -51,9 +64,9 @@ def build_terrain(mission: Mission, capacity: Capacity, head_start: int = 0) -> 
 
 
 def _is_chancy(world: Any, capacity: Capacity) -> bool:
-    """Whether it has fire or entities, whose fate each world must draw for itself."""
+    """Whether it has fire, leaves or entities, whose fate each world must draw for itself."""
     fires = world["updates"][world["first_update"] :][: world["update_count"]]["flag"] == FIRE_DUE
-    return bool(fires.any() or (capacity.entities and world["entity_count"]))
+    return bool(fires.any() or world["heights"]["traits"] & LEAFY or (capacity.entities and world["entity_count"]))
 
 
 def _check_room(world: Any, capacity: Capacity) -> None:
@@ -73,7 +86,7 @@ def _drawn_fields(world: Any, lively: bool) -> dict[str, Any]:
     }
     if lively:
         fields["lava"], fields["stocks"] = world["lava"], world["stocks"][: world["stock_count"]]
-        fields["entities"] = world["entities"][: world["entity_count"]]
+        fields["foliage"], fields["entities"] = world["foliage"], world["entities"][: world["entity_count"]]
     return fields
 
 
@@ -81,8 +94,8 @@ def _flat_fields(mission: Mission, capacity: Capacity, window_cells: int) -> dic
     flat = flat_world(mission.world.generator_string)
     layers = np.array(flat.layers, np.uint16)
     traits = TRAITS[layers & KIND]
-    if np.any(traits & FRAGILE):
-        raise MissionError("a flat world with a layer of fire, carpet or ladders is not simulated; draw them instead")
+    if np.any(traits & (FRAGILE | LEAFY | FENCE)):
+        raise MissionError("a flat world's layer of fire, carpet, leaves, fences or the like is not simulated; draw it")
     (x0, y0, z0), (width, height, depth) = capacity.corner, capacity.sides
     if y0 < 0 or y0 + height > HEIGHT:
         raise MissionError(f"the window must lie within heights 0 to {HEIGHT - 1}")
@@ -95,13 +108,14 @@ def _flat_fields(mission: Mission, capacity: Capacity, window_cells: int) -> dic
     return {
         **{"x0": x0, "y0": y0, "z0": z0, "width": width, "height": height, "depth": depth},
         "lava": (-edge, lava.min(initial=HEIGHT), -edge, edge, lava.max(initial=-1), edge),
+        "foliage": (BORDER, HEIGHT, BORDER, -BORDER, -1, -BORDER),
         "heights": (
             surface,
-            bool(traits[top] & (CUBE | SLAB)),
             np.bitwise_or.reduce(traits),
             air.min(initial=HEIGHT),
             fuel.min(initial=HEIGHT),
             fuel.max(initial=-1),
+            bool(traits[top] & (CUBE | SLAB)),
         ),
         "humid": flat.humid,
         "window": np.resize(layers[y0 : y0 + height].repeat(width * depth), window_cells),

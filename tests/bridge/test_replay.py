@@ -277,13 +277,13 @@ def test_the_simulators_own_shots_are_not_held_against_a_game_whose_shots_missed
 
 def test_what_cannot_matter_is_left_out_and_named(walk):
     recording = with_handler(walk, "<ObservationFromRay/><DepthProducer/><AbsoluteMovementCommands/>")
-    drawing = '<DrawingDecorator><DrawBlock x="0" y="4" z="1" type="torch"/></DrawingDecorator>'
+    drawing = '<DrawingDecorator><DrawBlock x="0" y="4" z="1" type="lever"/></DrawingDecorator>'
     drawing = drawing.replace("<DrawB", '<DrawItem x="0" y="4" z="1" type="compass"/><DrawB')
     verdict = replay(with_xml(recording, "</ServerHandlers>", f"{drawing}</ServerHandlers>"))
     assert (verdict.agrees, verdict.not_compared) == (True, {})
     assert verdict.left_out == [
         *("ObservationFromRay", "DepthProducer", "AbsoluteMovementCommands"),
-        *("the item compass", "the block torch"),
+        *("the item compass", "the block lever"),
     ]
 
 

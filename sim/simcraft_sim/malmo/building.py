@@ -1,6 +1,6 @@
 """Discrete `attack`, `use` and `jumpuse`, which take a block or place one at once."""
 
-from simcraft_sim.blocks import AIR, COLLIDES, DISPENSER, KIND, LADDER, META_SHIFT
+from simcraft_sim.blocks import AIR, COLLIDES, DISPENSER, KIND, LADDER, META_SHIFT, TORCH
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import MINECART
@@ -17,7 +17,7 @@ from simcraft_sim.minecraft.placing import set_block
 from simcraft_sim.minecraft.rays import MISS, OUTLINED, facing_cell, meet_block
 from simcraft_sim.minecraft.state import COLLECTED, Player, Terrain, World, refuse, unless_plain
 
-NORTH = 2 << META_SHIFT
+NORTH, UPRIGHT = 2 << META_SHIFT, 5 << META_SHIFT
 
 
 @unless_plain(refuse)
@@ -52,6 +52,7 @@ def put_block(world: World, terrain: Terrain, player: Player, handlers: Handlers
         return
     x, y, z = facing_cell(hit, stride)
     state = item & ITEM_KIND | item >> ITEM_META_SHIFT << META_SHIFT | NORTH * (item in (LADDER, DISPENSER))
+    state |= UPRIGHT * (item == TORCH)
     box = shifted(shape_of(state), x, y, z)
     in_the_way = _holds_a_body(world, box) or (overlap(box, box_of(player)) and not jumping)
     if (traits(state) & COLLIDES and in_the_way) or cell_at(world, terrain, x, y, z) & STATE == state:

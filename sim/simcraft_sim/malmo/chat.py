@@ -5,7 +5,7 @@ from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import GHAST, NOBODY, PLAYER
 from simcraft_sim.minecraft.boxes import position
 from simcraft_sim.minecraft.combat import strike
-from simcraft_sim.minecraft.entities import remove, spawn
+from simcraft_sim.minecraft.entities import is_mob, remove, spawn
 from simcraft_sim.minecraft.health import ABSOLUTE, hurt
 from simcraft_sim.minecraft.state import FOREVER, Player, World, refuse, unless_plain
 from simcraft_sim.mission.orders import KILL, NO_LOOT, RESIST, SUMMON, Order
@@ -29,7 +29,7 @@ def obey(world: World, player: Player, order: Order) -> None:
             continue
         if order.what == NO_LOOT:
             entity.lootless = True
-        elif entity.kind == GHAST:
+        elif is_mob(entity):
             strike(world, player, entity, FATAL, NOBODY)
         else:
             remove(world, entity)

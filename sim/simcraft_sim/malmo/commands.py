@@ -13,8 +13,9 @@ from simcraft_sim.malmo.continuous import continuous_command
 from simcraft_sim.malmo.discrete import discrete_command
 from simcraft_sim.malmo.endings import count_command
 from simcraft_sim.malmo.markers import check_markers
-from simcraft_sim.malmo.state import CHATTING, CONTINUOUS, DISCRETE, QUITTING, Agent, Handlers, Waiting
+from simcraft_sim.malmo.state import CHATTING, CONTINUOUS, DISCRETE, QUITTING, SELECTING, Agent, Handlers, Waiting
 from simcraft_sim.malmo.touching import check_touches
+from simcraft_sim.minecraft.inventory import press_hotbar_key
 from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World, refuse, unless_plain
 
 
@@ -24,7 +25,7 @@ def send(world: World, agent: Agent, commands: Commands, due: int) -> int:
     lines, waiting, verbs = items(commands.lines), items(agent.waiting), 0
     for index in range(len(lines)):
         verb, value = lines[index].verb, lines[index].value
-        if verb > Verb.CHAT or math.isnan(value):
+        if verb > Verb.HOTBAR_9 or math.isnan(value):
             world.fault = Fault.BAD_COMMAND.value
         elif verb != Verb.NONE:
             # The simulator sized the queue for the longest delay and the shortest step.
@@ -93,6 +94,11 @@ def _offer(
                 continue
         elif chain[index].kind == CHATTING and value and not world.fault:
             obey(world, player, items(agent.orders)[int(value) - 1])
+        elif chain[index].kind == SELECTING:
+            if value == 1:
+                press_hotbar_key(world, verb - Verb.CHAT.value)
+            elif value:
+                continue
         elif chain[index].kind == QUITTING:
             agent.fired |= QUIT
             agent.descriptions |= handlers.quit_description

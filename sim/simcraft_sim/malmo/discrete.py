@@ -3,7 +3,7 @@
 import numpy as np
 
 from simcraft_sim.backend import Verb
-from simcraft_sim.blocks import AIR, CUBE, KIND, SCALDS
+from simcraft_sim.blocks import AIR, CUBE, FENCE, KIND, SCALDS
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.malmo.building import put_block, take_block
@@ -93,6 +93,7 @@ def _stride(world: World, terrain: Terrain, player: Player, handlers: Handlers, 
         noticed |= watched[np.uint8(cell)]
     centred = (at_x - x == 0.5) & (at_z - z == 0.5) & (at_y - y < 0.125)
     clear = (own_head & KIND == AIR) & (raised | (own_feet & KIND == AIR)) & (player.hazards == 0)
+    clear &= not (raised and world.heights.traits & FENCE)  # one could reach up through the carpet ahead
     firm = (traits(own) & traits(floor_ahead) & CUBE != 0) & (traits(floor_ahead) & SCALDS == 0)
     alike = (firm | (floor_ahead & STATE == own & STATE)) & (feet & STATE == own_feet & STATE) & (head & KIND == AIR)
     bumps, walks = traits(feet) & CUBE != 0, clear & alike

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from simcraft_sim.backend import QUIT, QUOTA, REACHED, TIME_UP, TOUCHED, Senses, Verb
+from simcraft_sim.backend import QUIT, QUOTA, REACHED, TIME_UP, TOUCHED, VERB_NAMED, Senses
 from simcraft_sim.blocks import BY_NAME, FRAGILE, KIND, TRAITS, Block, block_named
 from simcraft_sim.compiled.records import Table
-from simcraft_sim.entity_kinds import ENTITY_NAMED, GHAST
+from simcraft_sim.entity_kinds import ENTITY_NAMED, MOBS
 from simcraft_sim.errors import MissionError
 from simcraft_sim.item_kinds import HAS_VARIANTS, HOTBAR_SLOTS, ITEM_KIND, SLOTS, STACK_SIZE, item_of
 from simcraft_sim.malmo import state
@@ -31,6 +31,7 @@ _COMMAND_HANDLERS = {
     xml.ContinuousMovementCommands: (state.CONTINUOUS, [*_SHARED, "pitch", "crouch"]),
     xml.MissionQuitCommands: (state.QUITTING, ["quit"]),
     xml.ChatCommands: (state.CHATTING, ["chat"]),
+    xml.InventoryCommands: (state.SELECTING, [f"hotbar.{slot + 1}" for slot in range(HOTBAR_SLOTS)]),
 }
 _BEHAVIOURS = {
     "onceOnly": state.ONCE_ONLY,
@@ -122,7 +123,7 @@ class HandlerTable:
             case xml.RewardForDamagingEntity(mobs):
                 # A mob that is not simulated is never there to be hit.
                 named = [(mob.reward, ENTITY_NAMED.get(name)) for mob in mobs for name in mob.type.split()]
-                fields["prices"] += [(reward, kind, 1, STRUCK) for reward, kind in named if kind == GHAST]
+                fields["prices"] += [(reward, kind, 1, STRUCK) for reward, kind in named if kind in MOBS]
             case xml.RewardForSendingCommand(reward):
                 fields["command_reward"] = reward
             case xml.RewardForMissionEnd(rewards, reward_for_death):
@@ -198,7 +199,7 @@ class HandlerTable:
 
 
 def _verb_bits(names: Iterable[str]) -> int:
-    return sum(1 << verb for verb in Verb if verb.name.lower() in set(names))
+    return sum(1 << verb for word, verb in VERB_NAMED.items() if word in set(names))
 
 
 def _matching_metas(block: Block, spec: xml.BlockSpec) -> int:

@@ -3,12 +3,12 @@
 from simcraft_sim.backend import SEES_BLOCK, SEES_ENTITY, SEES_NOTHING, Seen, Senses, Sight
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
-from simcraft_sim.entity_kinds import GHAST, ITEM, PLAYER, PLAYER_ID
+from simcraft_sim.entity_kinds import ITEM, PLAYER, PLAYER_ID
 from simcraft_sim.item_kinds import SLOTS
 from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.minecraft.boxes import eyes, position
 from simcraft_sim.minecraft.cells import STATE, cell_at
-from simcraft_sim.minecraft.entities import where
+from simcraft_sim.minecraft.entities import is_mob, where
 from simcraft_sim.minecraft.hands import BLOCK_REACH, ENTITY_REACH, gaze
 from simcraft_sim.minecraft.rays import MISS, OUTLINED, along, meet_block, pointed_at
 from simcraft_sim.minecraft.state import Entity, Player, Terrain, World, unless_plain
@@ -21,7 +21,7 @@ def report_inventory(world: World, agent: Agent, senses: Senses, whole: bool) ->
     """The whole inventory comes from the server, and a hotbar alone from the client."""
     slots, inventory = items(senses.inventory), items(world.inventory)
     if (len(slots) == SLOTS) == whole and agent.seen_inventory != world.inventory_changes:
-        agent.seen_inventory = world.inventory_changes
+        agent.seen_inventory, senses.held_slot = world.inventory_changes, world.hand.slot * whole
         for slot in range(len(slots)):
             slots[slot] = inventory[slot]
 
@@ -65,7 +65,7 @@ def _list_entities(world: World, player: Player, handlers: Handlers, senses: Sen
 def _describe(seen: Seen, entity: Entity, late: bool) -> None:
     seen.x, seen.y, seen.z = where(entity, late)
     seen.vx, seen.vy, seen.vz, seen.yaw, seen.pitch = entity.vx, entity.vy, entity.vz, entity.yaw, entity.pitch
-    seen.id, seen.kind, seen.life = entity.id, entity.kind, entity.health * (entity.kind == GHAST)
+    seen.id, seen.kind, seen.life = entity.id, entity.kind, entity.health * is_mob(entity)
     seen.stack.item = entity.stack.item * (entity.kind == ITEM)
     seen.stack.count = entity.stack.count * (entity.kind == ITEM)
 

@@ -4,12 +4,12 @@ from simcraft_sim.compiled.records import F32, F64, I32, I64, U8, U16, U64, Bool
 from simcraft_sim.item_kinds import Stack
 from simcraft_sim.mission.orders import Order
 
-DISCRETE, CONTINUOUS, QUITTING, CHATTING = range(4)
+DISCRETE, CONTINUOUS, QUITTING, CHATTING, SELECTING = range(5)
 ONCE_ONLY, ONCE_PER_BLOCK, ONCE_PER_TIME_SPAN, CONSTANT, ENDS = range(5)
 
 
 class CommandHandler(Record):
-    verbs: I32
+    verbs: I64
     """A bit for each verb that it takes."""
     kind: U8
 
@@ -28,7 +28,7 @@ class Touch(Record):
 
 class Quota(Record):
     description: U64
-    verbs: I32
+    verbs: I64
     quota: I32
 
 

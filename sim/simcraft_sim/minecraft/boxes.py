@@ -1,12 +1,26 @@
 """Boxes, and how they meet blocks. Boxes that only touch do not overlap."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from simcraft_sim.blocks import CARPET, COLLIDES, CUBE, KIND, LADDER, META_SHIFT, PLATE, SOUL_SAND, UPPER_HALF
+from simcraft_sim.blocks import (
+    CARPET,
+    COLLIDES,
+    CUBE,
+    FENCE,
+    KIND,
+    LADDER,
+    META_SHIFT,
+    PLATE,
+    SAPLING,
+    SOUL_SAND,
+    TORCH,
+    UPPER_HALF,
+)
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.minecraft.cells import STATE, cell_at, traits
-from simcraft_sim.minecraft.state import Player, Terrain, World
+from simcraft_sim.minecraft.fences import FAR, FENCE_HEIGHT, NEAR, fence_links, fence_outline, fence_part
+from simcraft_sim.minecraft.state import Player, Terrain, World, unless_plain
 
 X, Y, Z = range(3)
 
@@ -84,7 +98,7 @@ def overlap(a: Box, b: Box) -> bool:
 
 @inline_rule
 def shape_of(cell: int) -> Box:
-    """What a block that collides, or has an outline, fills of its cell."""
+    """What a block that collides, or a plate, fills of its cell. Of a fence, that is the post."""
     if traits(cell) & CUBE:
         return Box(0.0, 0.0, 0.0, 1.0, 1.0, 1.0)
     if cell & KIND == CARPET:
@@ -96,8 +110,30 @@ def shape_of(cell: int) -> Box:
     if cell & KIND == LADDER:
         face, clear = (cell & STATE) >> META_SHIFT, 13 / 16
         return Box(clear * (face == 4), 0.0, clear * (face == 2), 1 - clear * (face == 5), 1.0, 1 - clear * (face == 3))
+    if traits(cell) & FENCE:
+        return Box(NEAR, 0.0, NEAR, FAR, 1.0, FAR)
     bottom = 0.5 if cell & UPPER_HALF else 0.0
     return Box(0.0, bottom, 0.0, 1.0, bottom + 0.5, 1.0)
+
+
+@inline_rule
+def outline_of(world: World, terrain: Terrain, x: int, y: int, z: int, cell: int) -> Box:
+    """What rays meet of the block in this cell, from the cell's corner."""
+    if traits(cell) & FENCE:
+        x0, z0, x1, z1 = fence_outline(fence_links(world, terrain, x, y, z))
+        return Box(x0, 0.0, z0, x1, 1.0, z1)
+    if cell & KIND == SAPLING:
+        return Box(0.1, 0.0, 0.1, 0.9, 0.8, 0.9)
+    return torch_outline(cell) if cell & KIND == TORCH else shape_of(cell)
+
+
+@inline_rule
+def torch_outline(cell: int) -> Box:
+    face = (cell & STATE) >> META_SHIFT
+    if face == 5:
+        return Box(0.4, 0.0, 0.4, 0.6, 0.6, 0.6)
+    x, z = 0.35 * (1 + (face == 2) - (face == 1)), 0.35 * (1 + (face == 4) - (face == 3))
+    return Box(x, 0.2, z, x + 0.3, 0.8, z + 0.3)
 
 
 @rule
@@ -125,7 +161,7 @@ def obstructed(world: World, terrain: Terrain, box: Box) -> bool:
                 cell = cell_at(world, terrain, x, y, z)
                 if traits(cell) & COLLIDES and overlap(box, shifted(shape_of(cell), x, y, z)):
                     return True
-    return False
+    return _fence_gap(world, terrain, box, Y, box.y0 - 2, 1.0) < math.inf  # from below any that the box could overlap
 
 
 @inline_rule
@@ -166,4 +202,32 @@ def _clip_ahead(world: World, terrain: Terrain, ahead: Box, axis: int, face: flo
                     gap = block[axis] - face if distance > 0 else face - block[axis + 3]
                     if gap >= 0 and overlap(ahead, block):
                         allowed = min(allowed, gap)
-    return math.copysign(allowed, distance)
+    return math.copysign(min(allowed, _fence_gap(world, terrain, ahead, axis, face, distance)), distance)
+
+
+def _no_gap(*_: Any) -> float:
+    return math.inf
+
+
+@unless_plain(_no_gap)
+def _fence_gap(world: World, terrain: Terrain, ahead: Box, axis: int, face: float, distance: float) -> float:
+    """From a face to the nearest post or arm in the space ahead of it."""
+    return _nearest_fence(world, terrain, ahead, axis, face, distance) if world.heights.traits & FENCE else math.inf
+
+
+@rule
+def _nearest_fence(world: World, terrain: Terrain, ahead: Box, axis: int, face: float, distance: float) -> float:
+    nearest = math.inf
+    for z in range(floor(ahead.z0), ceil(ahead.z1)):
+        for x in range(floor(ahead.x0), ceil(ahead.x1)):
+            for y in range(floor(ahead.y0 + 1 - FENCE_HEIGHT), ceil(ahead.y1)):
+                if not traits(cell_at(world, terrain, x, y, z)) & FENCE:
+                    continue
+                links = fence_links(world, terrain, x, y, z)
+                for link in range(5):  # for a side with no arm, this gives the post
+                    x0, z0, x1, z1 = fence_part(links & 1 << link)
+                    part = Box(x + x0, y + 0.0, z + z0, x + x1, y + FENCE_HEIGHT, z + z1)
+                    gap = part[axis] - face if distance > 0 else face - part[axis + 3]
+                    if gap >= 0 and overlap(ahead, part):
+                        nearest = min(nearest, gap)
+    return nearest

@@ -5,12 +5,12 @@ import math
 from simcraft_sim.compiled.chance import below
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
-from simcraft_sim.entity_kinds import FIREBALL, GHAST, HEALTH, ITEM, MINECART, PLAYER_ID
+from simcraft_sim.entity_kinds import FIREBALL, HEALTH, ITEM, MINECART, PLAYER_ID
 from simcraft_sim.item_kinds import ITEM_KINDS
 from simcraft_sim.minecraft.angles import look_vector
 from simcraft_sim.minecraft.boxes import floor, position
 from simcraft_sim.minecraft.drops import toss
-from simcraft_sim.minecraft.entities import index_of, remove, wake
+from simcraft_sim.minecraft.entities import index_of, is_mob, remove, wake
 from simcraft_sim.minecraft.health import BLOW, hurt
 from simcraft_sim.minecraft.state import Entity, Player, World
 
@@ -27,7 +27,7 @@ def strike(world: World, player: Player, target: Entity, damage: float, attacker
     wake(world, target)
     if target.kind == FIREBALL:
         return _deflect(world, player, target, attacker)
-    if target.kind == GHAST:
+    if is_mob(target):
         return _wound(world, player, target, damage, attacker)
     if target.kind == MINECART:
         mended = target.health + CART_MENDING * (world.tick - target.hit_at)
@@ -52,7 +52,7 @@ def _deflect(world: World, player: Player, fireball: Entity, attacker: int) -> b
     else:
         return False
     fireball.vx, fireball.vy, fireball.vz = x, y, z
-    if attacker == PLAYER_ID or items(world.entities)[index].kind == GHAST:
+    if attacker == PLAYER_ID or is_mob(items(world.entities)[index]):
         fireball.owner = attacker
     fireball.aim_x, fireball.aim_y, fireball.aim_z = x * FIREBALL_THRUST, y * FIREBALL_THRUST, z * FIREBALL_THRUST
     return True
@@ -121,5 +121,5 @@ def strike_player(world: World, player: Player, damage: float, attacker: int) ->
 
 @inline_rule
 def count_damage_dealt(player: Player, before: float, mob: Entity) -> None:
-    if mob.kind == GHAST:
+    if is_mob(mob):
         player.damage_dealt += floor((before - mob.health) * 10 + 0.5)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simcraft_sim.blocks import KIND, META_SHIFT, STONE
+from simcraft_sim.blocks import KIND, LEAVES, META_SHIFT, SAPLING, STONE, WOODS
 from simcraft_sim.compiled.chance import Stream, below, uniform
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
@@ -14,7 +14,8 @@ from simcraft_sim.minecraft.cells import place_of
 from simcraft_sim.minecraft.entities import chance_at, spawn
 from simcraft_sim.minecraft.state import Entity, World, unless_plain
 
-ARROW_ITEM = ITEM_KINDS["arrow"]
+ARROW_ITEM, APPLE = ITEM_KINDS["arrow"], ITEM_KINDS["apple"]
+OAK, JUNGLE = WOODS.index("oak"), WOODS.index("jungle")
 
 
 @rule
@@ -35,6 +36,11 @@ def toss(world: World, chance: Stream, at: Point, item: int, count: int) -> None
 def drops_of(world: World, x: int, y: int, z: int, state: int) -> tuple[int, int]:
     """The item that a block leaves, and how many."""
     kind, meta = np.uint8(state), state >> META_SHIFT
+    if kind == LEAVES:
+        draw = below(chance_at(world, x, y, z), 200)
+        if draw == 199 and meta == OAK:
+            return APPLE, 1
+        return SAPLING | meta << ITEM_META_SHIFT, 1 if draw < (5 if meta == JUNGLE else 10) else 0
     fewest, most = FEWEST_DROPS[kind] + 0, MOST_DROPS[kind] + 0
     count = fewest + (below(chance_at(world, x, y, z), most - fewest + 1) if most > fewest else 0)
     if HAS_VARIANTS[kind] and state != STONE and count:

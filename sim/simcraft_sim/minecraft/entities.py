@@ -48,7 +48,7 @@ def spawn(world: World, kind: int, at: Point) -> Entity:
 @inline_rule
 def count_birth(world: World, entity: Entity) -> None:
     """Each mob has chance of its own, so that no other's leftovers can change what it does."""
-    world.mobs_born += entity.kind == GHAST
+    world.mobs_born += is_mob(entity)
     entity.chance.state = split(~world.key, world.mobs_born + 0)
 
 
@@ -111,6 +111,11 @@ def index_of(world: World, wanted: int) -> int:
 def is_solid(entity: Entity) -> bool:
     """Whether blows and projectiles can hit it."""
     return entity.kind >= FIREBALL and not entity.gone
+
+
+@inline_rule
+def is_mob(entity: Entity) -> bool:
+    return entity.kind >= GHAST
 
 
 @inline_rule

@@ -5,7 +5,7 @@ import numpy as np
 from simcraft_sim.blocks import AIR, FIRE
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
-from simcraft_sim.entity_kinds import GHAST, PLAYER_ID
+from simcraft_sim.entity_kinds import PLAYER_ID
 from simcraft_sim.item_kinds import ATTACK_RATE, DAMAGE, DIGGING_SPEED, HAND, ITEM_KIND, TIER, TOOL
 from simcraft_sim.materials import ANYTHING, HARDNESS, RIGHT_TOOL, TIER_NEEDED
 from simcraft_sim.minecraft.angles import look_vector, sine_and_cosine
@@ -13,8 +13,9 @@ from simcraft_sim.minecraft.boxes import Point, eyes
 from simcraft_sim.minecraft.cells import STATE, cell_at, kind_at, place_of
 from simcraft_sim.minecraft.combat import count_damage_dealt, knock_back, strike
 from simcraft_sim.minecraft.drops import drop_block, spill
+from simcraft_sim.minecraft.entities import is_mob
 from simcraft_sim.minecraft.health import SUBMERGED, WET
-from simcraft_sim.minecraft.inventory import held, note_deed
+from simcraft_sim.minecraft.inventory import held, note_deed, select_slot
 from simcraft_sim.minecraft.placing import set_block
 from simcraft_sim.minecraft.rays import MISS, OUTLINED, BlockHit, facing_cell, meet_block, pointed_at
 from simcraft_sim.minecraft.state import STRUCK, Entity, Player, Terrain, World
@@ -45,13 +46,15 @@ def pick(world: World, terrain: Terrain, player: Player, stride: Point, late: bo
 @inline_rule
 def hand_is_busy(world: World) -> bool:
     hand = world.hand
-    return hand.pressed | hand.clicked | (hand.miss_delay != 0) | (hand.digging != 0)
+    return hand.pressed | hand.clicked | (hand.miss_delay != 0) | (hand.digging != 0) | (hand.hotbar_key != 0)
 
 
 @rule
 def use_hand(world: World, terrain: Terrain, player: Player, late: bool, may_dig: bool) -> None:
     """One tick of the key. With `late`, the player aims at entities where a lagging client has them."""
     hand = world.hand
+    if hand.hotbar_key:
+        select_slot(world)
     clicked, hand.clicked, hand.miss_delay = hand.clicked, False, max(hand.miss_delay - 1, 0)
     if (clicked or hand.pressed) and not hand.miss_delay and player.health > 0:
         stride = gaze(player, BLOCK_REACH)
@@ -84,7 +87,7 @@ def _attack(world: World, player: Player, target: Entity) -> None:
     count_damage_dealt(player, before, target)
     if player.sprinting and charge > 0.9:
         sine, cosine = sine_and_cosine(player.yaw)
-        if target.kind == GHAST:
+        if is_mob(target):
             knock_back(target, -sine + 0.0, cosine + 0.0, 0.5)
         player.vx, player.vz, player.sprinting = player.vx * 0.6, player.vz * 0.6, False
 

@@ -12,9 +12,8 @@ from simcraft_sim.minecraft.currents import stops_liquid
 from simcraft_sim.minecraft.entities import chance_at
 from simcraft_sim.minecraft.placing import set_block
 from simcraft_sim.minecraft.state import Player, Terrain, World
-from simcraft_sim.minecraft.updates import RANDOM_UPDATE_CHANCE
+from simcraft_sim.minecraft.updates import LOADED, RANDOM_UPDATE_CHANCE
 
-LOADED = 96  # the game updates blocks this near a player
 HIGHEST_SPARK = 3
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import Array, items
 from simcraft_sim.item_kinds import ARMOUR, ITEM_KIND, MAIN_SLOTS, OFF_HAND, STACK_SIZE, TOUGHNESS, Stack
-from simcraft_sim.minecraft.state import Player, World
+from simcraft_sim.minecraft.state import Player, World, unless_plain
 
 
 @rule
@@ -26,6 +26,27 @@ def held(world: World) -> Stack:
     return items(world.inventory)[world.hand.slot]
 
 
+@unless_plain()
+def press_hotbar_key(world: World, number: int) -> None:
+    """The game reads the keys from 1 to 9 once a tick, so the highest wins."""
+    world.hand.hotbar_key = max(world.hand.hotbar_key, number)
+
+
+@inline_rule
+def select_slot(world: World) -> None:
+    hand, before = world.hand, held(world).item + 0
+    world.inventory_changes += hand.slot != hand.hotbar_key - 1
+    hand.slot, hand.hotbar_key = hand.hotbar_key - 1, 0
+    _note_held(world, before)
+
+
+@inline_rule
+def _note_held(world: World, before: int) -> None:
+    """Another item in the hand starts digging, and the charge of a blow, anew."""
+    if held(world).item != before:
+        world.hand.digging, world.hand.swung_at = 0, world.tick
+
+
 @inline_rule
 def stack_size(item: int) -> int:
     return int(np.int64(STACK_SIZE[np.uintp(item & ITEM_KIND)]))
@@ -34,7 +55,7 @@ def stack_size(item: int) -> int:
 @rule
 def stow(world: World, item: int, count: int) -> int:
     """Top up like stacks, those in the hands first, and then fill empty slots. Gives how many did not fit."""
-    inventory, full = items(world.inventory), stack_size(item)
+    inventory, full, before = items(world.inventory), stack_size(item), held(world).item + 0
     world.inventory_changes += 1
     for turn in range(-2, 2 * MAIN_SLOTS):
         topping_up = turn < MAIN_SLOTS
@@ -47,6 +68,7 @@ def stow(world: World, item: int, count: int) -> int:
             stack.item, stack.count, count = item, stack.count + moved, count - moved
             if count == 0:
                 break
+    _note_held(world, before)
     return count
 
 

@@ -2,20 +2,24 @@
 
 from typing import Any
 
-from simcraft_sim.blocks import PLATE
+from simcraft_sim.blocks import AIR, PLATE
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import ARROW, FIREBALL, GHAST, ITEM, MINECART
-from simcraft_sim.minecraft.cells import DEVICE_DUE, cell_at, coordinates, write_cell
+from simcraft_sim.minecraft.cells import DEVICE_DUE, STATE, cell_at, coordinates, write_cell
 from simcraft_sim.minecraft.devices import tread_on_plates, update_device
+from simcraft_sim.minecraft.drops import drop_block
 from simcraft_sim.minecraft.entities import forget_the_gone
 from simcraft_sim.minecraft.ghasts import tick_ghast, tick_minecart
 from simcraft_sim.minecraft.hands import hand_is_busy, use_hand
-from simcraft_sim.minecraft.igniting import LOADED, ignite_from_lava, lava_may_ignite
+from simcraft_sim.minecraft.igniting import ignite_from_lava, lava_may_ignite
 from simcraft_sim.minecraft.items import ITEM_LIFE, PICKUP_DELAY, pick_up, tick_item
+from simcraft_sim.minecraft.leaves import LEAF_DUE, is_withered, survey_leaves
 from simcraft_sim.minecraft.liquids import update_liquid
+from simcraft_sim.minecraft.placing import set_block
 from simcraft_sim.minecraft.projectiles import ARROW_LIFE, tick_arrow, tick_fireball
 from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World, refuse, unless_plain
+from simcraft_sim.minecraft.updates import LOADED
 
 LOADING_TICKS = 100  # between looks at whether the player has come near
 
@@ -41,7 +45,13 @@ def work_hand(world: World, terrain: Terrain, player: Player, late: bool, may_di
 def update_other_block(world: World, terrain: Terrain, place: int, flag: int) -> None:
     """Any scheduled update but a fire's."""
     x, y, z = coordinates(place)
-    write_cell(world, terrain, x, y, z, cell_at(world, terrain, x, y, z) & ~flag)
+    cell = cell_at(world, terrain, x, y, z)
+    if flag == LEAF_DUE:
+        if is_withered(world, terrain, x, y, z):
+            drop_block(world, x, y, z, cell & STATE)
+            set_block(world, terrain, x, y, z, AIR)
+        return
+    write_cell(world, terrain, x, y, z, cell & ~flag)
     if flag == DEVICE_DUE:
         update_device(world, terrain, x, y, z)
     else:
@@ -57,6 +67,8 @@ def tick_entities(world: World, terrain: Terrain, player: Player) -> None:
     due = world.entities_due <= world.tick
     if due:
         _run_entities(world, terrain, player)
+        if world.unsettled.y0 <= world.unsettled.y1:
+            survey_leaves(world, terrain, player)
     if (due or player.stirred) and world.entity_count:
         if player.health > 0:
             pick_up(world, player)

@@ -3,21 +3,30 @@
 from simcraft_sim.blocks import (
     AIR,
     CARPET,
+    DIRT,
+    FENCE,
     FIRE,
     FRAGILE,
     FUEL,
+    GLASS,
+    GRASS,
     IS_AIR,
     KIND,
     LADDER,
+    LEAFY,
     LIQUID,
     META_SHIFT,
     PLATE,
+    SAPLING,
     SLAB,
     SOLID_TOP,
+    SPRIG,
+    STAINED_GLASS,
+    TORCH,
     UPPER_HALF,
 )
 from simcraft_sim.compiled.chance import bits, scaled
-from simcraft_sim.compiled.kernels import inline_rule, rule
+from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import Array, items
 from simcraft_sim.errors import Fault
 from simcraft_sim.minecraft.cells import (
@@ -36,7 +45,9 @@ from simcraft_sim.minecraft.cells import (
 )
 from simcraft_sim.minecraft.drops import drop_block
 from simcraft_sim.minecraft.entities import wake_entities
-from simcraft_sim.minecraft.state import PACE_SHIFT, USUAL_PACE, Heights, Player, Terrain, World
+from simcraft_sim.minecraft.fences import FENCE_HEIGHT
+from simcraft_sim.minecraft.leaves import note_felling, note_leaves
+from simcraft_sim.minecraft.state import PACE_SHIFT, USUAL_PACE, Heights, Player, Terrain, World, refuse, unless_plain
 from simcraft_sim.minecraft.updates import schedule
 from simcraft_sim.minecraft.waking import note_lava, wake_liquid
 from simcraft_sim.mission.flat import HEIGHT
@@ -50,6 +61,9 @@ def set_block(world: World, terrain: Terrain, x: int, y: int, z: int, state: int
     if traits(state) & FRAGILE and not is_supported(world, terrain, x, y, z, state):
         if state & KIND == FIRE:
             state = AIR
+        elif state & KIND == TORCH:
+            drop_block(world, x, y, z, state)
+            state = AIR
         else:
             world.precarious = True  # it stays until a neighbour changes
     pending = old & PENDING
@@ -57,12 +71,14 @@ def set_block(world: World, terrain: Terrain, x: int, y: int, z: int, state: int
         pending |= FIRE_DUE
         schedule_fire(world, place_of(x, y, z))
     _replace(world, terrain, x, y, z, state | pending)
+    note_felling(world, terrain, x, y, z, traits(old) & ~traits(state))
+    if traits(state) & (LIQUID | LEAFY | FENCE):
+        _note_lively(world, traits(state), x, x, y, z)
     if traits(state) & LIQUID:
-        note_lava(world, traits(state), x, x, y, z)
         rock = wake_liquid(world, terrain, x, y, z, False) + 0
         if rock:
             _replace(world, terrain, x, y, z, rock | pending)
-    weaker = state == AIR or traits(old) & ~traits(state) & (SOLID_TOP | FUEL) or traits(old) & SLAB
+    weaker = state == AIR or traits(old) & ~traits(state) & (SOLID_TOP | FUEL | FENCE) or traits(old) & SLAB
     sensitive = (FRAGILE if weaker or world.precarious else 0) | world.heights.traits & LIQUID
     if sensitive and traits_of(neighbours(world, terrain, x, y, z)) & sensitive:
         _notify(world, terrain, x, y, z)
@@ -77,8 +93,18 @@ def stamp_row(
     world.changes += 1
     written = write_row(world, terrain, (x, y, z), length, states, start)
     _widen(world.heights, y, written)
-    if written & LIQUID:
-        note_lava(world, written, x, x + length - 1, y, z)
+    if written & (LIQUID | LEAFY | FENCE):
+        _note_lively(world, written, x, x + length - 1, y, z)
+
+
+@unless_plain(refuse, rare=True)
+def _note_lively(world: World, written: int, x0: int, x1: int, y: int, z: int) -> None:
+    """For a row with blocks that a plain world has no rules for."""
+    note_lava(world, written, x0, x1, y, z)
+    if written & LEAFY:
+        note_leaves(world, x0, x1, y, z)
+    if written & FENCE:
+        world.heights.surface = max(world.heights.surface, y + FENCE_HEIGHT)
 
 
 @inline_rule
@@ -114,9 +140,22 @@ def is_supported(world: World, terrain: Terrain, x: int, y: int, z: int, cell: i
     under = cell_at(world, terrain, x, y - 1, z)
     if cell & KIND == CARPET:
         return under & KIND != AIR
-    if traits(cell) & PLATE:
-        return carries_fire(under)
+    if traits(cell) & (PLATE | SPRIG):
+        return _is_rooted(world, terrain, x, y, z, cell)
     return carries_fire(under) or bool(traits_of(neighbours(world, terrain, x, y, z)) & FUEL)
+
+
+@rare_rule
+def _is_rooted(world: World, terrain: Terrain, x: int, y: int, z: int, cell: int) -> bool:
+    """Whether a plate, a sapling or a torch can stay."""
+    under, face = cell_at(world, terrain, x, y - 1, z), (cell & STATE) >> META_SHIFT
+    if cell & KIND == SAPLING:
+        return under & KIND in (GRASS, DIRT)
+    if cell & KIND == TORCH and face < 5:
+        x, z = x + (face == 2) - (face == 1), z + (face == 4) - (face == 3)
+        return traits(cell_at(world, terrain, x, y, z)) & SOLID_TOP != 0
+    on_glass = under & KIND in (GLASS, STAINED_GLASS)
+    return carries_fire(under) or traits(under) & FENCE != 0 or (cell & KIND == TORCH and on_glass)
 
 
 @inline_rule
@@ -126,6 +165,18 @@ def _replace(world: World, terrain: Terrain, x: int, y: int, z: int, cell: int) 
     _widen(world.heights, y, traits(cell))
     _stir(world.player, x, y, z)
     wake_entities(world, x, y, z)
+    _stir_by_fences(world, x, y, z)
+
+
+@unless_plain()
+def _stir_by_fences(world: World, x: int, y: int, z: int) -> None:
+    """What stands on a fence is in the cell above it, and perhaps on an arm that joins this cell."""
+    if world.heights.traits & FENCE:
+        for face in (0, 1, 4, 5):
+            i, _, k = beside(x, y, z, face)
+            _stir(world.player, i, y, k)
+            wake_entities(world, i, y + 1, k)
+        wake_entities(world, x, y + 1, z)
 
 
 @inline_rule

@@ -3,17 +3,17 @@
 import math
 from typing import NamedTuple
 
-from simcraft_sim.blocks import COLLIDES, PLATE
+from simcraft_sim.blocks import COLLIDES, PLATE, SPRIG
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import FIREBALL
-from simcraft_sim.minecraft.boxes import Box, Point, X, Y, Z, floor, grown, shape_of, shifted
+from simcraft_sim.minecraft.boxes import Box, Point, X, Y, Z, floor, grown, outline_of, shifted
 from simcraft_sim.minecraft.cells import cell_at, traits
 from simcraft_sim.minecraft.entities import box_at, is_solid, where
 from simcraft_sim.minecraft.state import Terrain, World
 
 MISS = 2.0
-OUTLINED = COLLIDES | PLATE
+OUTLINED = COLLIDES | PLATE | SPRIG
 
 
 class BlockHit(NamedTuple):
@@ -73,7 +73,7 @@ def _walk(world: World, terrain: Terrain, start: Point, stride: Point, wanted: i
     while True:
         cell = cell_at(world, terrain, x, y, z)
         if traits(cell) & wanted:
-            share, axis = meet_box(shifted(shape_of(cell), x, y, z), start, stride)
+            share, axis = meet_box(shifted(outline_of(world, terrain, x, y, z, cell), x, y, z), start, stride)
             if share != MISS:
                 return BlockHit(share, x, y, z, axis)
         nearest = min(next_x, next_y, next_z)

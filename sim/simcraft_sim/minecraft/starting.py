@@ -40,8 +40,11 @@ def _schedule_again(world: World, place: int, flag: int, due: int) -> None:
 def _clear_entities(world: World, terrain: Terrain, seed: np.uint64) -> None:
     hand, entities = world.hand, items(world.entities)
     hand.digging = hand.dig_delay = hand.miss_delay = world.entities_due = world.deed_count = world.mobs_born = 0
+    hand.slot = hand.hotbar_key = 0
     hand.pressed, hand.clicked, hand.swung_at = False, False, -FOREVER
     world.key, world.dispensing_until = split(seed, LOCAL_STREAM), 0
+    world.foliage = world.foliage if world.reused else terrain.foliage
+    world.unsettled = world.foliage
     if world.reused:
         for index in range(world.entity_count):
             entities[index].born, entities[index].hit_at = entities[index].born - world.tick, -FOREVER
@@ -49,7 +52,7 @@ def _clear_entities(world: World, terrain: Terrain, seed: np.uint64) -> None:
         return
     drawn, stocks = items(terrain.entities), items(terrain.stocks)
     world.entity_count, world.stock_count, world.lava = len(drawn), len(stocks), terrain.lava
-    world.resistance_ends, world.player.resistance, world.last_id, hand.slot = FOREVER, 0, len(drawn), 0
+    world.resistance_ends, world.player.resistance, world.last_id = FOREVER, 0, len(drawn)
     for index in range(len(drawn)):
         entities[index] = drawn[index]
         entities[index].id = index + 1

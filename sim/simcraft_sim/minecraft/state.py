@@ -148,6 +148,8 @@ class Hand(Record):
     progress: F32
     swung_at: I32
     slot: U8
+    hotbar_key: U8
+    """The highest that was pressed since the last tick, from 1."""
     pressed: Bool
     clicked: Bool
     dig_delay: U8
@@ -187,14 +189,14 @@ class Heights(Record):
     """Bounds that let rules skip the layers that hold nothing for them. They may be too wide, but never too narrow."""
 
     surface: F32
-    """Above this there is only air."""
-    level: Bool
-    """Whether the surface is all one floor, on which nothing was drawn or changed."""
-    traits: U16
+    """Above this there is only air, which no fence reaches into."""
+    traits: I32
     """Those of all the blocks."""
     lowest_air: I16
     lowest_fuel: I16
     highest_fuel: I16
+    level: Bool
+    """Whether the surface is all one floor, on which nothing was drawn or changed."""
 
 
 class PlainWorld(Record):
@@ -228,7 +230,7 @@ class PlainWorld(Record):
 
 
 class World(PlainWorld):
-    """Adds flowing liquids, entities, and the player's hands and inventory."""
+    """Adds flowing liquids, leaves, fences, entities, and the player's hands and inventory."""
 
     key: U64
     """The seed of chance that depends on a place and a tick, and not on what else has happened."""
@@ -247,6 +249,10 @@ class World(PlainWorld):
     stock_count: I32
     lava: Region
     """Holds all the lava."""
+    foliage: Region
+    """Holds all the leaves."""
+    unsettled: Region
+    """Holds those that may have lost their log in this tick."""
     inventory: Span[Stack]
     deeds: Span[Deed]
     entities: Span[Entity]
@@ -271,6 +277,7 @@ class Terrain(Record, read_only=True):
     layers: Span[U16]
     updates: Span[Update]
     lava: Region
+    foliage: Region
     entities: Span[Entity]
     stocks: Span[Stock]
     chunk_keys: Span[I64]

@@ -11,11 +11,24 @@ from simcraft_sim.compiled.chance import fraction
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.errors import Fault
-from simcraft_sim.minecraft.cells import cell_at, place_of, write_cell
-from simcraft_sim.minecraft.state import FOREVER, Terrain, World
+from simcraft_sim.minecraft.cells import Cell, cell_at, place_of, write_cell
+from simcraft_sim.minecraft.state import FOREVER, Region, Terrain, World
 
 RANDOM_UPDATE_CHANCE = 3 / 4096
+LOADED = 96  # the game updates blocks this near a player
 SLACK = 12  # how far the queue may creep from the front, where it stays in the cache
+
+
+@inline_rule
+def widen(region: Region, low: Cell, high: Cell) -> None:
+    region.x0, region.y0, region.z0 = min(region.x0, low[0]), min(region.y0, low[1]), min(region.z0, low[2])
+    region.x1, region.y1, region.z1 = max(region.x1, high[0]), max(region.y1, high[1]), max(region.z1, high[2])
+
+
+@inline_rule
+def empty(region: Region) -> None:
+    region.x0 = region.y0 = region.z0 = FOREVER
+    region.x1 = region.y1 = region.z1 = -FOREVER
 
 
 @inline_rule

@@ -14,7 +14,7 @@ from simcraft_sim.blocks import (
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.minecraft.cells import LAVA_DUE, STATE, WATER_DUE, cell_at, neighbours, traits, write_cell
 from simcraft_sim.minecraft.state import Terrain, World, refuse, unless_plain
-from simcraft_sim.minecraft.updates import schedule_once
+from simcraft_sim.minecraft.updates import schedule_once, widen
 
 WATER_DELAY, LAVA_DELAY = 5, 30
 
@@ -44,10 +44,8 @@ def schedule_flow(world: World, terrain: Terrain, x: int, y: int, z: int, cell: 
     schedule_once(world, terrain, x, y, z, flag, delay)
 
 
-@unless_plain(refuse, rare=True)
+@inline_rule
 def note_lava(world: World, written: int, x0: int, x1: int, y: int, z: int) -> None:
     """Widen the region that holds all lava, if these traits of a row include it."""
     if written & IS_LAVA:
-        lava = world.lava
-        lava.x0, lava.y0, lava.z0 = min(lava.x0, x0), min(lava.y0, y), min(lava.z0, z)
-        lava.x1, lava.y1, lava.z1 = max(lava.x1, x1), max(lava.y1, y), max(lava.z1, z)
+        widen(world.lava, (x0, y, z), (x1, y, z))

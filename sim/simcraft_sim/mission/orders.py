@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from simcraft_sim.compiled.kernels import rule
-from simcraft_sim.compiled.records import F32, F64, I32, U8, Bool, Record
-from simcraft_sim.entity_kinds import ARROW, ENTITY_KINDS, FIREBALL, GHAST, MINECART, PLAYER
+from simcraft_sim.compiled.records import F32, F64, I32, U8, U16, Bool, Record
+from simcraft_sim.entity_kinds import ARROW, ENTITY_KINDS, FIREBALL, GHAST, MINECART, MOBS, PLAYER
 from simcraft_sim.errors import MissionError
 
 SUMMON, KILL, RESIST, NO_LOOT = range(1, 5)
@@ -21,7 +21,7 @@ LONGEST_CHAT = 256
 LONGEST_EFFECT = 1_000_000
 
 _KINDS = {entity.id: kind for kind, entity in ENTITY_KINDS.items()}
-_SUMMONED = (GHAST, MINECART, ARROW, FIREBALL)
+_SUMMONED = (*MOBS, MINECART, ARROW, FIREBALL)
 _EMPTY_LOOT = ("minecraft:empty", "empty")
 _STAYS = "PersistenceRequired:1b"  # or the game despawns a ghast that has flown far off
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}\[\],]|(?<=[{,])\s*\w+\s*:|[^{}\[\],"]+')
@@ -45,7 +45,7 @@ class Order(Record):
     amplifier: U8
     """Of Resistance, which 0 seconds take away."""
     what: U8
-    kind: U8
+    kind: U16
     """What is summoned, or a bit for each kind that is selected."""
     relative: U8
     """A bit for each axis that counts from the player."""
@@ -217,5 +217,5 @@ def _listed(tag: str, order: Any, *names: str, unit: str = "") -> list[str]:
 
 
 def _selector(kinds: int) -> str:
-    selectors = ["@p", "@e", *(f"@e[type={mark}{name}]" for mark in ("", "!") for name in (*_KINDS, "pig"))]
+    selectors = ["@p", "@e", *(f"@e[type={mark}{name}]" for mark in ("", "!") for name in (*_KINDS, "zombie"))]
     return next(selector for selector in selectors if _selected(selector) == kinds)

@@ -28,7 +28,7 @@ def test_a_slash_command_needs_the_chat_handler_and_talk_does_nothing():
         ("@e", 0, []),
         ("@e[type=!Player]", 20, []),
         ("@e[type=Ghast]", 20, [ITEM, MINECART]),
-        ("@e[type=pig]", 20, [ITEM, MINECART, GHAST]),
+        ("@e[type=zombie]", 20, [ITEM, MINECART, GHAST]),
     ],
 )
 def test_kill_takes_whom_it_selects_despite_resistance(selector, life, left):

@@ -119,4 +119,4 @@ def test_commands_that_cannot_be_run_are_errors():
     game._step(0, 1)
     with pytest.raises(WorldFaultError, match="not a number"):
         game.simulator.check()
-    assert max(Verb) < 31  # verbs are bits of a signed 32-bit word
+    assert max(Verb) < 63  # verbs are bits of a signed 64-bit word

@@ -15,7 +15,7 @@ from tests.game import dispenser, item, mission
 
 READINGS = {
     "/kill": {"what": KILL, "kind": 1 << PLAYER},
-    "/kill @e[type=!Player]": {"what": KILL, "kind": 0b111110},
+    "/kill @e[type=!Player]": {"what": KILL, "kind": 0b111111110},
     "/effect @p 11 600 255": {"what": RESIST, "seconds": 600, "amplifier": 255},
     "/effect @a minecraft:resistance": {"what": RESIST, "seconds": 30},
     '/entitydata @e[type=Ghast] {DeathLootTable:"minecraft:empty"}': {"what": NO_LOOT, "kind": 1 << GHAST},
@@ -90,7 +90,7 @@ BODY = {
     "relative": st.integers(0, 7),
     "floats": st.booleans(),
 }
-SELECTIONS = st.sampled_from([0, 63, *(1 << kind for kind in range(6)), *(63 ^ 1 << kind for kind in range(6))])
+SELECTIONS = st.sampled_from([0, 511, *(1 << kind for kind in range(9)), *(511 ^ 1 << kind for kind in range(9))])
 
 
 @settings(max_examples=300)
