@@ -1,5 +1,7 @@
 """A task played in many worlds at once. Environments, learners and viewers are all built on this."""
 
+import functools
+import math
 import secrets
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,13 +12,16 @@ from numpy.typing import NDArray
 
 from simcraft import kernels
 from simcraft.kernels import EVALUATION_SEEDS, Episode, Schedule
+from simcraft.rows import parts_of
+from simcraft.tasks.camera import observe_pixels, pixel_format, set_aside
 from simcraft.tasks.task import Task
 from simcraft_sim.backend import Backend, Commands, command_table
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.cpu import Cpu
-from simcraft_sim.compiled.kernels import Device
+from simcraft_sim.compiled.kernels import Device, in_turn
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import InputError
+from simcraft_sim.mission.video import lens_of
 from simcraft_sim.simulator import Simulator
 
 MAX_WORLDS = 1 << 22
@@ -26,7 +31,8 @@ class Batch:
     """Write `actions` and call `step`; the other arrays then hold the result. All are on the device, and reused.
 
     With `levels`, episodes play those in place of the generator's, chosen by the seed's remainder. The back end is
-    a simulator unless another is given. A simulator gets long levels a part at a time, unless `whole_levels`.
+    a simulator unless another is given. A simulator gets long levels a part at a time, unless `whole_levels`
+    or a camera could see further. An observation is one row, whatever its space.
     """
 
     def __init__(
@@ -46,7 +52,7 @@ class Batch:
         self.device = device = device or Cpu()
         self.started = False
         table = command_table(task.actions)
-        extend = None if whole_levels or levels or backend else task.extend
+        extend = None if whole_levels or levels or backend or task.channels else task.extend
         self.backend = backend = backend or Simulator(
             task.mission,
             count,
@@ -54,6 +60,7 @@ class Batch:
             step_ticks=task.step_ticks,
             commands_a_step=table.lengths["lines"],
             head_start=task.head_start,
+            recolour=task.options.recolour,
             capacity=task.capacity if levels is None else Capacity.for_levels(levels, task.capacity),
             device=device,
         )
@@ -61,10 +68,14 @@ class Batch:
         def zeros(dtype: Any, *shape: int) -> Any:
             return device.put(np.zeros((count, *shape), dtype))
 
-        (width,), same_step = task.observation_space.shape, autoreset is AutoresetMode.SAME_STEP
+        width = sum(math.prod(part.shape) for part in parts_of(task.observation_space).values())
+        dtype, same_step = np.uint8 if task.channels else task.state_space.dtype, autoreset is AutoresetMode.SAME_STEP
+        self._frame_size = lens_of(task.mission).size and lens_of(task.mission).size + width
         self.actions, self.rewards = zeros(np.float64, *task.action_space.shape or ()), zeros(np.float32)
-        self.observations = zeros(task.observation_space.dtype, width)
-        self.final_observations = zeros(task.observation_space.dtype, width if same_step else 0)
+        self.observations, self.final_observations = zeros(dtype, width), zeros(dtype, width if same_step else 0)
+        views = self.observations, self.final_observations
+        if task.channels:
+            views = zeros(task.state_space.dtype, *task.state_space.shape), zeros(task.state_space.dtype, 0)
         self.commands = commands = Table(Commands, count, **table.lengths).to(device)
         self.terminated, self.truncated, self.success = zeros(bool), zeros(bool), zeros(bool)
         self.memories, self.episodes = task.memories(count).to(device), Table(Episode, count).to(device)
@@ -82,9 +93,9 @@ class Batch:
         episodes, schedules, senses = self.episodes.records, schedule.to(device).records, backend.senses.records
         own = task.settings.to(device).records, self.memories.records
         progress = episodes, self.restarts
-        results = self.observations, self.rewards, self.terminated, self.truncated, self.success
+        results = views[0], self.rewards, self.terminated, self.truncated, self.success
         judge, deal = kernels.judging(task.observe, task.score), kernels.dealing(task.generate)
-        begin, views = kernels.beginning(task.observe), (self.observations, self.final_observations)
+        begin = kernels.beginning(task.observe)
         act = kernels.act_continuously if task.continuous else kernels.act
         self._act = device.bind(act, episodes, self.actions, table.to(device).records, commands.records, chosen)
         self._play = backend.stepper(commands, chosen)
@@ -92,8 +103,20 @@ class Batch:
         self._deal = device.bind(deal, *progress, schedules, *own, self.levels.records, choices, self.seeds)
         self._reset = backend.resetter(self.levels, choices, self.seeds)
         self._begin = device.bind(begin, *progress, *own, senses, *views)
+        if task.channels:
+            self._add_pixels(chosen, views[0] if task.state_with_pixels else zeros(np.uint8, 0), same_step)
         parts = episodes, *own, senses, self.levels.records, choices
         self._extend = device.bind(kernels.extending(extend), *parts) if extend else None
+
+    def _add_pixels(self, chosen: Any, states: Any, same_step: bool) -> None:
+        bind = functools.partial(self.device.bind, crewed=True)
+        sources = pixel_format(self.task.channels).to(self.device).records, self.backend.senses.records, states
+        self._judge = in_turn(self._judge, bind(observe_pixels, self.observations, chosen, *sources))
+        if same_step:
+            self._begin = in_turn(
+                self._begin, bind(set_aside, self.observations, self.final_observations, self.restarts)
+            )
+        self._begin = in_turn(self._begin, bind(observe_pixels, self.observations, self.restarts, *sources))
 
     def reset(self, seed: int | Sequence[int | None] | None = None, mask: NDArray[np.bool_] | None = None) -> None:
         """Start new episodes. World i gets `seed + i`; without a seed, it goes on from its last episode's."""
@@ -116,7 +139,7 @@ class Batch:
 
     def restart(self) -> None:
         """Start the next episode in each world that is marked in `restarts`, without waiting for the device."""
-        if self.device.spread(self._restart, self.count) and self.device.eager:
+        if self.device.spread(self._restart, self.count, self._frame_size) and self.device.eager:
             self.check()
 
     def step(self, afterwards: Callable[[int, int], None] | None = None) -> None:
@@ -133,7 +156,7 @@ class Batch:
                 afterwards(start, stop)
             return faulted
 
-        if self.device.spread(advance if afterwards else self._advance, self.count) and eager:
+        if self.device.spread(advance if afterwards else self._advance, self.count, self._frame_size) and eager:
             self.check()
 
     def check(self) -> None:

@@ -1,15 +1,18 @@
 """Gymnasium's two interfaces to a batch."""
 
+import functools
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
+from gymnasium.spaces import flatten_space
 from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from simcraft.arrays import arrays_for, keep_freed_memory, shaped
 from simcraft.batch import Batch
+from simcraft.rows import unpacked
 from simcraft.tasks import make_task
 from simcraft.tasks.task import Task
 from simcraft_sim.errors import InputError
@@ -66,7 +69,7 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
 
     def __init__(self, task: str, render_mode: str | None = None, malmo: Any = None, **options: Any) -> None:
         self._arguments = {"task": task, "render_mode": render_mode, "malmo": malmo, **options}
-        if batch_keywords := options.keys() & {"device", "threads", "copy", "autoreset_mode", "num_envs"}:
+        if batch_keywords := options.keys() & {"device", "threads", "copy", "flat", "autoreset_mode", "num_envs"}:
             raise InputError(f"{min(batch_keywords)} is a keyword of make_vec; make gives one world, on the CPU")
         self.render_mode = _checked_mode(render_mode)
         self.task = make_task(task, **options)
@@ -84,7 +87,9 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
         else:
             self.batch.reset([seed])
         super().reset(seed=None if seed is None else int(seed))
-        return self._observation.copy(), {"stand_in": self._games.stand_in} if self._games else {}
+        return unpacked(self.observation_space, self._observation.copy()), {
+            "stand_in": self._games.stand_in
+        } if self._games else {}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         batch, shape = self.batch, self._shape
@@ -98,7 +103,13 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
         info = {"success": batch.success.item()} if terminated or truncated else {}
         if games := self._games:
             info |= {"ticks": games.ticks[0], "dropped": games.dropped[0], "stand_in": games.stand_in}
-        return self._observation.copy(), batch.rewards.item(), terminated, truncated, info
+        return (
+            unpacked(self.observation_space, self._observation.copy()),
+            batch.rewards.item(),
+            terminated,
+            truncated,
+            info,
+        )
 
     def render(self) -> Any:
         return self.batch.render(self.render_mode)[0] if self.render_mode else None
@@ -111,6 +122,7 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
     """Many worlds in one compiled batch, or one in each game at `malmo`.
 
     Other keywords are the task's `preset` and options. With `copy=False`, the next call overwrites what one returns.
+    With `flat`, an observation with pixels is one row of bytes.
     """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -124,6 +136,7 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
         device: object = "cpu",
         threads: int | None = None,
         copy: bool = True,
+        flat: bool = False,
         render_mode: str | None = None,
         malmo: Any = None,
         **options: Any,
@@ -134,7 +147,7 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
             modes = ", ".join(mode.value for mode in AutoresetMode)
             raise InputError(f"there is no autoreset_mode {autoreset_mode!r}; choose from {modes}") from None
         self._arguments = {"task": task, "num_envs": num_envs, "autoreset_mode": mode, "device": device, **options}
-        self._arguments |= {"threads": threads, "copy": copy, "render_mode": render_mode, "malmo": malmo}
+        self._arguments |= {"threads": threads, "copy": copy, "flat": flat, "render_mode": render_mode, "malmo": malmo}
         self.metadata = METADATA | {"autoreset_mode": mode}
         self.render_mode = _checked_mode(render_mode)
         self.task = make_task(task, **options)
@@ -146,7 +159,9 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.batch = batch = self._games or Batch(self.task, num_envs, autoreset=mode, device=arrays.device)
         self.num_envs = batch.count
         keep_freed_memory()
-        self.single_observation_space = self.task.observation_space
+        space: Any = self.task.observation_space
+        self.single_observation_space = space = flatten_space(space) if flat else space
+        self._unpacked = functools.partial(unpacked, space)
         self.single_action_space = self.task.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -173,7 +188,7 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
             self.batch.reset(seed, None if mask is None else self._arrays.to_host(mask))
         if isinstance(seed, int):
             self._np_random, self._np_random_seed = seeding.np_random(seed)
-        return self._arrays.copy(self._wide[0]) if self._copy else self._wide[0], self._game_info()
+        return self._unpacked(self._arrays.copy(self._wide[0]) if self._copy else self._wide[0]), self._game_info()
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         actions = self._arrays.convert(actions)
@@ -200,10 +215,10 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
         over = terminated | truncated
         info = {"success": success, "_success": over}
         if len(wide) > 1:
-            info = {"final_obs": wide[1], "_final_obs": over, "final_info": info, "_final_info": over}
+            info = {"final_obs": self._unpacked(wide[1]), "_final_obs": over, "final_info": info, "_final_info": over}
         if games := self._games:
             info |= self._game_info(ticks=games.ticks, dropped=games.dropped)
-        return wide[0], rewards, terminated, truncated, info
+        return self._unpacked(wide[0]), rewards, terminated, truncated, info
 
     def _game_info(self, **values: Any) -> dict[str, Any]:
         if not self._games:

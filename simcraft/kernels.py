@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simcraft.tasks.task import FAILED, PLAYING, SUCCEEDED, TIMED_OUT
+from simcraft.tasks.task import FAILED, LASTED, PLAYING, SUCCEEDED, TIMED_OUT
 from simcraft_sim.backend import LOST, Commands, Senses, Verb
 from simcraft_sim.compiled.chance import NEXT_EPISODE, split
 from simcraft_sim.compiled.kernels import Kernel, inline_rule
@@ -113,7 +113,8 @@ def judging(observe: Callable[..., None], score: Callable[..., tuple[float, int]
         rewards[index] = reward
         if chosen[index] or restarts[index] or not episode.over:
             terminated[index] = (verdict == SUCCEEDED) | (verdict == FAILED)
-            truncated[index], success[index] = verdict == TIMED_OUT, verdict == SUCCEEDED
+            truncated[index] = (verdict == TIMED_OUT) | (verdict == LASTED)
+            success[index] = (verdict == SUCCEEDED) | (verdict == LASTED)
         return restarts[index]
 
     return inline_rule(judge)

@@ -58,18 +58,22 @@ class Capacity:
             touched=max(like.touched, cls.touched),
         )
 
-    def at_most(self, count: int) -> int:
+    def at_most(self, count: int, frame_size: int = 0) -> int:
         """This count, halved until the worlds take no more than half of the limit."""
-        size = self.worlds(1).memory.nbytes
+        size = self._size(frame_size)
         while size * count > MAX_BYTES // 2:
             count //= 2
         return count
 
-    def check_room(self, count: int) -> None:
-        if (size := self.worlds(1).memory.nbytes * count) > MAX_BYTES:
+    def check_room(self, count: int, frame_size: int = 0) -> None:
+        if (size := self._size(frame_size) * count) > MAX_BYTES:
             raise InputError(
                 f"{count:,} worlds need {size >> 30} GB, over the limit of {MAX_BYTES >> 30} GB; use fewer"
             )
+
+    def _size(self, frame_size: int) -> int:
+        """A frame is held twice: as senses, and as observations."""
+        return int(self.worlds(1).memory.nbytes) + 2 * frame_size
 
     def worlds(self, count: int) -> Table:
         lines = math.ceil(math.prod(self.sides) / LINE)

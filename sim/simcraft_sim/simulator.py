@@ -1,23 +1,28 @@
 """The simulator: a back end that holds a batch of worlds in one device's memory."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from simcraft_sim import engine
-from simcraft_sim.backend import Backend, Commands
+from simcraft_sim.backend import Backend, Commands, Senses
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.cpu import Cpu
 from simcraft_sim.compiled.hashing import slots_for
-from simcraft_sim.compiled.kernels import Device, Kernel, Launch
+from simcraft_sim.compiled.kernels import Device, Kernel, Launch, in_turn
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import Fault, InputError, WorldFaultError
 from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.malmo.state import CHATTING, Agent
 from simcraft_sim.mission.approximations import name_approximations
 from simcraft_sim.mission.elements import Mission
+from simcraft_sim.mission.video import Lens
 from simcraft_sim.profile import TIMINGS, Profile, ends_of
 from simcraft_sim.terrain import build_terrain
+
+if TYPE_CHECKING:
+    from simcraft_sim.camera.filming import Cameras
 
 MAX_STEP_TICKS = 100_000
 
@@ -27,7 +32,8 @@ class Simulator(Backend):
 
     A step lasts a number of ticks drawn from `step_ticks`, and can carry up to `commands_a_step` commands.
     With `wait_for_moves`, one that has a discrete command goes on until the move shows. With `head_start`, a
-    world runs for that many ticks between its reset and its first senses.
+    world runs for that many ticks between its reset and its first senses. `recolour` is how far the video's colours
+    may stray in each episode, as a share.
     """
 
     def __init__(
@@ -40,14 +46,15 @@ class Simulator(Backend):
         wait_for_moves: bool = True,
         commands_a_step: int = 4,
         head_start: int = 0,
+        recolour: float = 0.0,
         capacity: Capacity = Capacity(),  # noqa: B008 (it is frozen)
         device: Device | None = None,
     ) -> None:
         if not 1 <= step_ticks[0] <= step_ticks[1] <= MAX_STEP_TICKS:
             raise InputError(f"a step must last from 1 to {MAX_STEP_TICKS:,} ticks, shortest first, not {step_ticks}")
-        capacity.check_room(count)
         self.device = device = device or Cpu()
         handlers = HandlerTable(mission, profile, step_ticks, head_start)
+        capacity.check_room(count, handlers.lens.size)
         if handlers.needs_entities and not capacity.entities:
             raise WorldFaultError(0, Fault.PLAIN_WORLD)
         handlers.table["discrete_verbs"][:] *= wait_for_moves
@@ -74,25 +81,40 @@ class Simulator(Backend):
         )
         self._faults = device.put(np.zeros(count, np.uint8))
         self._commands_a_step, self._head_start = commands_a_step, head_start
+        self._late = profile.late_stats
+        self._cameras = self._cameras_with(handlers.lens, recolour) if handlers.lens.width else None
         name_approximations(mission)
 
     def resetter(self, levels: Table, choices: Any, seeds: Any) -> Launch:
         self._check_rows(choices=(choices, np.int32), seeds=(seeds, np.uint64))
         started = self.device.put(np.zeros(len(self.worlds), np.bool_))
         reset = self._bind(engine.reset, levels.records, choices, seeds, started)
-        if not self._head_start:
-            return reset
-        wait = self._bind(engine.step, Table(Commands, len(self.worlds)).to(self.device).records, started)
-        return lambda start, stop: reset(start, stop) | wait(start, stop)
+        if self._head_start:
+            wait = self._bind(engine.step, Table(Commands, len(self.worlds)).to(self.device).records, started)
+            reset = in_turn(reset, wait)
+        return self._filmed(reset, started)
 
     def stepper(self, commands: Table, chosen: Any) -> Launch:
         if commands.lengths["lines"] > self._commands_a_step:
             raise InputError(f"a step can carry {self._commands_a_step} commands; raise commands_a_step")
         self._check_rows(commands=(commands.records, Commands.dtype), chosen=(chosen, np.bool_))
-        return self._bind(engine.step, commands.records, chosen)
+        return self._filmed(self._bind(engine.step, commands.records, chosen), chosen)
+
+    def photographer(self, lens: Lens) -> "Callable[[], Table]":
+        """Gives senses that hold only a frame of each world as it is, whatever the mission's own producers."""
+        count, device = len(self.worlds), self.device
+        senses, all_worlds = Table(Senses, count, **lens.lengths).to(device), device.put(np.ones(count, np.bool_))
+        shoot = self._cameras_with(lens).shooter(self.worlds, self.terrain, self.agents, senses, all_worlds)
+
+        def photograph() -> Table:
+            shoot(0, count)
+            return senses.copy_to_host()
+
+        return photograph
 
     def state(self) -> list[Any]:
-        return [self.worlds.memory, self.agents.memory, self.senses.memory]
+        scenes = [self._cameras.scenes.memory] if self._cameras else []
+        return [self.worlds.memory, self.agents.memory, self.senses.memory, *scenes]
 
     def check(self) -> None:
         faults = self.device.get(self._faults).copy()
@@ -109,6 +131,16 @@ class Simulator(Backend):
             if getattr(array, "shape", None) != (len(self.worlds),) or array.dtype != dtype:
                 kind = "a table" if dtype is Commands.dtype else f"an array of {np.dtype(dtype)}"
                 raise InputError(f"{name} must be {kind}, with one row for each of the {len(self.worlds)} worlds")
+
+    def _cameras_with(self, lens: Lens, recolour: float = 0.0) -> "Cameras":
+        from simcraft_sim.camera.filming import Cameras
+
+        return Cameras(self.device, lens, self.worlds, self.terrain, late=self._late, recolour=recolour)
+
+    def _filmed(self, launch: Launch, chosen: Any) -> Launch:
+        if not self._cameras:
+            return launch
+        return in_turn(launch, self._cameras.shooter(self.worlds, self.terrain, self.agents, self.senses, chosen))
 
     def _bind(self, kernel: Kernel, *arrays: Any) -> Launch:
         tables = (self.worlds, self.terrain, self.agents, self.handlers, self.senses)

@@ -18,6 +18,7 @@ CATALOGUE = {
     "fire-maze": Entry("simcraft/FireMaze-v0", "simcraft.tasks.fire_maze.task:FireMaze"),
     "lava-corridor": Entry("simcraft/LavaCorridor-v0", "simcraft.tasks.lava_corridor.task:LavaCorridor"),
     "ghast-tennis": Entry("simcraft/GhastTennis-v0", "simcraft.tasks.ghast_tennis.task:GhastTennis"),
+    "wood-harvest": Entry("simcraft/WoodHarvest-v0", "simcraft.tasks.wood_harvest.task:WoodHarvest"),
 }
 
 

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
 import numpy as np
-from gymnasium.spaces import Box, Discrete
+from gymnasium.spaces import Box, Dict, Discrete
 from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field
 
-from simcraft.checked import option
+from simcraft.checked import Share, option
 from simcraft.profiles import as_profile
+from simcraft.tasks.camera import CHANNELS, PIXEL_SETTINGS, Frames, Resolution, producers_for
 from simcraft_sim.backend import Verb, command_table
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.records import Table
@@ -23,8 +24,8 @@ from simcraft_sim.mission.elements import AgentHandler, Mission
 from simcraft_sim.mission.flat import flat_world
 from simcraft_sim.profile import Profile
 
-# How `score` judges a step.
-PLAYING, SUCCEEDED, FAILED, TIMED_OUT = range(4)
+# How `score` judges a step. The last is a time-out that counts as a success.
+PLAYING, SUCCEEDED, FAILED, TIMED_OUT, LASTED = range(5)
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class Options:
     profile: Annotated[Profile | None, BeforeValidator(as_profile)] = option(
         None, "a file from `simcraft calibrate`, whose lag and constants replace the usual ones"
     )
+    observation: Literal["state", "pixels"] = option("state", "pixels is what the camera sees")
+    camera: Frames = option("depth+map", "what pixels hold; only depth and the colour map can match the game")
+    resolution: Resolution = option((32, 16), "the width and height of pixels, such as 64x64")
+    viewpoint: Annotated[int, Field(ge=0, le=2)] = option(0, "0 is from the eyes, 1 from behind, and 2 facing")
+    recolour: Share = option(0.0, "how far the colours of rgb may stray in each episode, from 0 to 1")
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
@@ -78,8 +84,14 @@ class Task(ABC, Generic[OptionsT]):
     """Ticks that the world runs, after a level's set-up commands, before the first observation."""
     frame_ms: int = 250
     capacity: Capacity
-    observation_space: Box
-    """One row, of uint8 or float32."""
+    state_space: Box
+    """What `observe` writes: one row, of uint8 or float32."""
+    state_with_pixels: ClassVar[bool] = False
+    """Whether that row, which must then be of uint8, comes with the pixels."""
+    sights: tuple[tuple[int, ...], ...] = ()
+    """The groups of kinds in the colour map that a network must tell apart."""
+    channels: tuple[str, ...] = ()
+    """What each of a pixel's bytes holds, if the observation has pixels."""
     settings: Table
     training_seconds: float
     learner_settings: Mapping[str, Any]
@@ -89,6 +101,23 @@ class Task(ABC, Generic[OptionsT]):
         self.options = options
         profile = options.profile or Profile()
         self.profile = profile.without_lag() if options.timing == "ideal" else profile
+
+    def add_camera(self) -> None:
+        """Called when all else is set. With pixels, it puts the camera in the mission and suits the learner to it."""
+        options = self.options
+        if options.observation == "pixels":
+            producers = producers_for(options.camera, options.resolution, options.viewpoint)
+            self.mission = dataclasses.replace(self.mission, handlers=self.mission.handlers + producers)
+            self.channels = CHANNELS[options.camera]
+            self.learner_settings = {**self.learner_settings, **PIXEL_SETTINGS}
+            self.training_seconds = max(4 * self.training_seconds, 60)
+
+    @functools.cached_property
+    def observation_space(self) -> Box | Dict:
+        if not self.channels:
+            return self.state_space
+        pixels = Box(0, 255, (*self.options.resolution[::-1], len(self.channels)), np.uint8)
+        return Dict(pixels=pixels, state=self.state_space) if self.state_with_pixels else pixels
 
     @functools.cached_property
     def action_space(self) -> "Box | Discrete[np.int64]":

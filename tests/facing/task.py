@@ -83,7 +83,7 @@ class Facing(Task):
             handlers=(xml.ObservationFromFullStats(), xml.ContinuousMovementCommands()),
         )
         self.step_ticks, self.capacity = (4, 4), Capacity(chunks=0, updates=1, entities=0, touched=1)
-        self.observation_space = Box(-1, 1, (2,), np.float32)
+        self.state_space = Box(-1, 1, (2,), np.float32)
         self.settings = Table.of(Settings, steps=STEPS)
         self.training_seconds, self.learner_settings = 1, {"worlds": 256, "minibatch": 512, "width": 32}
 

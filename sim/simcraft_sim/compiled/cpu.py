@@ -18,7 +18,7 @@ from simcraft_sim.compiled.pipeline import KernelCompiler
 from simcraft_sim.errors import InputError
 
 # A slice is small enough to stay in the cache from one kernel to the next, and large enough to pay for a thread.
-SLICE = 1024
+SLICE, SLICE_BYTES, FEWEST_IN_A_SLICE = 1024, 400_000, 4
 
 
 class Cpu:
@@ -41,23 +41,24 @@ class Cpu:
     def write(self, target: NDArray[Any], array: NDArray[Any]) -> None:
         target[...] = array
 
-    def bind(self, kernel: Kernel, *arrays: NDArray[Any]) -> Launch:
+    def bind(self, kernel: Kernel, *arrays: NDArray[Any], crewed: bool = False) -> Launch:
         # Records are typed as strided whatever the batch, so that one compile serves every size.
         if not all(array.dtype.names or array.flags.c_contiguous for array in arrays):
             raise InputError("a kernel's arrays must be contiguous; pass a copy of the slice")
         kinds = [numba.typeof(array).copy(layout="A" if array.dtype.names else "C") for array in arrays]
-        entry_point = _loop(kernel).compile((numba.types.Tuple(kinds), numba.intp, numba.intp))
+        entry_point = _loop(kernel, crewed).compile((numba.types.Tuple(kinds), numba.intp, numba.intp))
         return functools.partial(entry_point, arrays)
 
-    def spread(self, work: Launch, worlds: int) -> bool:
-        if worlds <= SLICE:
+    def spread(self, work: Launch, worlds: int, size: int = 0) -> bool:
+        length = min(max(SLICE_BYTES // size, FEWEST_IN_A_SLICE), SLICE) if size else SLICE
+        if worlds <= length:
             return work(0, worlds)
-        starts = iter(range(0, worlds, SLICE))
+        starts = iter(range(0, worlds, length))
 
         def drain() -> list[bool]:
-            return [work(start, min(start + SLICE, worlds)) for start in starts]
+            return [work(start, min(start + length, worlds)) for start in starts]
 
-        helpers = [_pool(os.getpid()).submit(drain) for _ in range(min(self.threads - 1, (worlds - 1) // SLICE))]
+        helpers = [_pool(os.getpid()).submit(drain) for _ in range(min(self.threads - 1, (worlds - 1) // length))]
         try:
             results = drain()
         finally:
@@ -72,13 +73,16 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
 
 @functools.cache
-def _loop(kernel: Kernel) -> Any:
+def _loop(kernel: Kernel, crewed: bool) -> Any:
     def loop(arrays: Any, start: int, stop: int) -> bool:
         if start < 0 or stop > len(arrays[0]):
             raise IndexError("the range of worlds must lie within the batch")
         raised = False
         for index in range(start, stop):
-            raised |= kernel(np.uintp(index), *arrays)
+            if crewed:
+                raised |= kernel(np.uintp(index), 0, 1, *arrays)
+            else:
+                raised |= kernel(np.uintp(index), *arrays)
         return raised
 
     return numba.njit(cache=True, nogil=True, pipeline_class=KernelCompiler, **OPTIONS)(named_for_cache(loop, kernel))

@@ -1,4 +1,4 @@
-"""Kernels on CUDA: one thread a world."""
+"""Kernels on CUDA: one thread a world, or for its pixels a crew of them."""
 
 import functools
 from collections.abc import Callable
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from simcraft_sim.compiled.kernels import Kernel, Launch, named_for_cache
 
 BLOCK = 64
+CREW = 32  # a warp, whose neighbouring pixels are read and written as one
 
 
 class Cuda:
@@ -46,31 +47,34 @@ class Cuda:
         rows, stride = memory.shape
         return cuda.devicearray.DeviceNDArray(rows, stride, dtype, gpu_data=memory.gpu_data)
 
-    def bind(self, kernel: Kernel, *arrays: Any) -> Launch:
-        compiled = grid_of(kernel)
+    def bind(self, kernel: Kernel, *arrays: Any, crewed: bool = False) -> Launch:
+        compiled, crew = grid_of(kernel, crewed), CREW if crewed else 1
 
         def launch(start: int, stop: int) -> bool:
             if start < 0 or stop > len(arrays[0]):
                 raise IndexError("the range of worlds must lie within the batch")
             with self._gpu:
-                blocks, stream = (stop - start) // BLOCK + 1, cuda.external_stream(self._stream())
-                compiled[blocks, BLOCK, stream](arrays, start, stop)
+                blocks, stream = (stop - start) * crew // BLOCK + 1, cuda.external_stream(self._stream())
+                compiled[blocks, BLOCK, stream](arrays, start * crew, stop * crew)
             return True
 
         launch(0, 0)  # compiles now, and touches no world
         return launch
 
-    def spread(self, work: Launch, worlds: int) -> bool:
+    def spread(self, work: Launch, worlds: int, size: int = 0) -> bool:
         return work(0, worlds)
 
 
 @functools.cache
-def grid_of(kernel: Kernel) -> Any:
-    """The CUDA kernel that gives each world a thread."""
+def grid_of(kernel: Kernel, crewed: bool) -> Any:
+    """The CUDA kernel that gives each world a thread, or a crew."""
 
     def grid(arrays: Any, start: int, stop: int) -> None:
         index = start + cuda.grid(1)
         if index < stop:
-            kernel(np.uintp(index), *arrays)
+            if crewed:
+                kernel(np.uintp(index // CREW), index % CREW, CREW, *arrays)
+            else:
+                kernel(np.uintp(index), *arrays)
 
     return cuda.jit(cache=True)(named_for_cache(grid, kernel))

@@ -27,6 +27,10 @@ Launch = Callable[[int, int], bool]
 """Runs a kernel on the worlds from a start to a stop, and says whether it may have returned true for any."""
 
 
+def in_turn(first: Launch, second: Launch) -> Launch:
+    return lambda start, stop: first(start, stop) | second(start, stop)
+
+
 def rule(function: F) -> F:
     """Make a function callable from kernels, on every device."""
     return _register(function, RuleCompiler)
@@ -84,11 +88,17 @@ class Device(Protocol):
     def headers(self, memory: Any, dtype: np.dtype[np.void]) -> Any:
         """The start of each row of bytes, seen as a record."""
 
-    def bind(self, kernel: Kernel, *arrays: Any) -> Launch:
-        """Compile the kernel for these arrays, or load it from the disk cache."""
+    def bind(self, kernel: Kernel, *arrays: Any, crewed: bool = False) -> Launch:
+        """Compile the kernel for these arrays, or load it from the disk cache.
 
-    def spread(self, work: Launch, worlds: int) -> bool:
-        """Call `work` on ranges that cover the worlds, at once where that is faster. Says whether any gave true."""
+        A `crewed` kernel shares a world's work among threads. After the index it takes its own number, and theirs.
+        """
+
+    def spread(self, work: Launch, worlds: int, size: int = 0) -> bool:
+        """Call `work` on ranges that cover the worlds, at once where that is faster. Says whether any gave true.
+
+        `size` is how many bytes of frames the work writes for each world.
+        """
 
 
 def named_for_cache(launcher: F, kernel: Kernel) -> F:

@@ -228,6 +228,32 @@ def _write_outside(world: World, terrain: Terrain, x: int, y: int, z: int, cell:
 
 
 @rule
+def stored_within(world: World, terrain: Terrain, low: Cell, high: Cell) -> tuple[Cell, Cell]:
+    """The corners of a box that holds all the cells between these that may differ from the flat layers."""
+    corner = terrain.x0 + 0, terrain.y0 + 0, terrain.z0 + 0
+    box = _grown((low, (low[0] - 1, -1, low[2] - 1)), low, high, corner, (terrain.width, terrain.height, terrain.depth))
+    for keys in (items(terrain.chunk_keys), items(world.chunk_keys)):
+        for slot in range(len(keys)):
+            if keys[slot]:
+                box = _grown(box, low, high, coordinates(keys[slot]), (CHUNK_SIDE, CHUNK_SIDE, CHUNK_SIDE))
+    return box
+
+
+@inline_rule
+def _grown(box: tuple[Cell, Cell], low: Cell, high: Cell, corner: Cell, sides: Cell) -> tuple[Cell, Cell]:
+    """The box, which may be empty, with what lies between `low` and `high` of another."""
+    x0, y0, z0 = max(corner[0], low[0]), max(corner[1], low[1]), max(corner[2], low[2])
+    x1, y1 = min(corner[0] + sides[0] - 1, high[0]), min(corner[1] + sides[1] - 1, high[1])
+    z1, (first, last) = min(corner[2] + sides[2] - 1, high[2]), box
+    if x0 > x1 or y0 > y1 or z0 > z1:
+        return box
+    if first[0] > last[0]:
+        return (x0, y0, z0), (x1, y1, z1)
+    lowest = min(x0, first[0]), min(y0, first[1]), min(z0, first[2])
+    return lowest, (max(x1, last[0]), max(y1, last[1]), max(z1, last[2]))
+
+
+@rule
 def restore(world: World, terrain: Terrain) -> None:
     """Undo the world's own changes, at the cost of what changed."""
     dirty, window, pristine = items(world.dirty), items(world.window), items(terrain.window)

@@ -20,6 +20,11 @@ class Lens(NamedTuple):
     """The z-buffer's values that become 0 and 255, if they are not each frame's own."""
 
     @property
+    def size(self) -> int:
+        """The bytes of senses that a frame takes."""
+        return self.width * self.height * (4 + self.channels)
+
+    @property
     def lengths(self) -> dict[str, int]:
         """Those of the spans of senses that hold a frame."""
         return {"view": self.width * self.height, "video": self.width * self.height * self.channels}

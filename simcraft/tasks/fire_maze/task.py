@@ -25,6 +25,8 @@ from simcraft.tasks.fire_maze.arena import (
     Settings,
 )
 from simcraft.tasks.task import Options, Task
+from simcraft_sim import entity_kinds
+from simcraft_sim.camera.looks import entity_look, kinds_of
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.mission import elements as xml
@@ -78,6 +80,7 @@ class FireMaze(Task[FireMazeOptions]):
     }
     actions = ("movenorth 1", "movesouth 1", "movewest 1", "moveeast 1")
     map_key = "green is an exit, orange fire, white carpet and black bare floor"
+    sights = kinds_of("fire"), kinds_of("emerald_block"), kinds_of("sea_lantern"), (entity_look(entity_kinds.ITEM),)
     generate = staticmethod(generator.generate)
     observe = staticmethod(senses.observe)
     score = staticmethod(senses.score)
@@ -106,7 +109,7 @@ class FireMaze(Task[FireMazeOptions]):
             stocks=0,
             touched=2,
         )
-        self.observation_space = Box(
+        self.state_space = Box(
             0, np.array(senses.HIGHEST + senses.ITEMS_HIGHEST * bool(options.items), np.uint8), dtype=np.uint8
         )
         shared = {name: getattr(options, name) for name in ("size", "exits", "fires", "items", "netherrack", "loops")}
@@ -116,6 +119,7 @@ class FireMaze(Task[FireMazeOptions]):
             {"width": 64} if size <= 7 else {} if size <= 12 else {"discount": 0.98, "learning_rate": 3e-3}
         )
         self.learner_settings |= {"reward_scale": 0.003} if published else {}
+        self.add_camera()
 
     def memories(self, count: int) -> Table:
         size = self.options.size

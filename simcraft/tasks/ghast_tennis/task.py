@@ -14,9 +14,10 @@ from simcraft.checked import option
 from simcraft.tasks.ghast_tennis import court, planners, senses
 from simcraft.tasks.ghast_tennis.court import CAGE, CLEAN_UP, GROUND, MOST_GHASTS, STEP_TICKS, Memory, Settings
 from simcraft.tasks.task import Options, Task, check_ground
+from simcraft_sim.camera.looks import entity_look
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.records import Table
-from simcraft_sim.entity_kinds import GHAST
+from simcraft_sim.entity_kinds import FIREBALL, GHAST
 from simcraft_sim.errors import MissionError
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.level import SET_UP, Level, levels_of
@@ -55,6 +56,7 @@ class GhastTennis(Task[GhastTennisOptions]):
     figures = ("shots", "kills")
     head_start = 10  # for the set-up to reach the client
     map_key = "white is a ghast"
+    sights = (entity_look(GHAST),), (entity_look(FIREBALL),)
     generate = staticmethod(court.generate)
     observe = staticmethod(senses.observe)
     score = staticmethod(senses.score)
@@ -71,7 +73,7 @@ class GhastTennis(Task[GhastTennisOptions]):
         self.capacity = Capacity(
             **window, chunks=0, updates=1, disturbed=1, entities=(4 + FIREBALLS_A_GHAST) * ghasts, stocks=0, touched=0
         )
-        self.observation_space = Box(-1, 1, (senses.width(ghasts),), np.float32)
+        self.state_space = Box(-1, 1, (senses.width(ghasts),), np.float32)
         self.settings = Table.of(
             Settings,
             **{name: getattr(options, name) for name in ("ghasts", "flying", "caged")},
@@ -86,6 +88,7 @@ class GhastTennis(Task[GhastTennisOptions]):
             "gae_lambda": 0.9,
             "entropy_weight": 0.01,
         }
+        self.add_camera()
 
     def memories(self, count: int) -> Table:
         return Table(Memory, count, ghasts=self.options.ghasts, fireballs=2 * FIREBALLS_A_GHAST * self.options.ghasts)

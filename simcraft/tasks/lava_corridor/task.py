@@ -27,6 +27,8 @@ from simcraft.tasks.lava_corridor.track import (
     bare_track,
 )
 from simcraft.tasks.task import Options, Task, check_ground
+from simcraft_sim import entity_kinds
+from simcraft_sim.camera.looks import entity_look, kinds_of
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import MissionError
@@ -73,6 +75,7 @@ class LavaCorridor(Task[LavaCorridorOptions]):
     figures = ("diamonds", "coal")
     head_start = LAVA_SETTLES
     map_key = "the bare track, without each level's gaps and ores"
+    sights = kinds_of("lava"), kinds_of("diamond_ore"), kinds_of("coal_ore"), (entity_look(entity_kinds.ITEM),)
     generate = staticmethod(generator.generate)
     extend = staticmethod(generator.extend)
     observe = staticmethod(senses.observe)
@@ -92,7 +95,7 @@ class LavaCorridor(Task[LavaCorridorOptions]):
         self.most_steps = length * (1 if published else 2) * (3 if smooth else 2)
         self.mission = _mission(options, self.most_steps * len(self.actions[0].splitlines()), len(self.actions) > 3)
         self.capacity = self._capacity()
-        self.observation_space = Box(0, np.array(senses.highest(hazards, smooth), np.uint8), dtype=np.uint8)
+        self.state_space = Box(0, np.array(senses.highest(hazards, smooth), np.uint8), dtype=np.uint8)
         self.settings = Table.of(
             Settings, length=length, loose=loose, hazards=hazards, smooth=smooth, published=published
         )
@@ -100,6 +103,7 @@ class LavaCorridor(Task[LavaCorridorOptions]):
         self.learner_settings = {"worlds": 1024, "horizon": 16, "width": 64, "discount": 0.97 if smooth else 0.95}
         self.learner_settings |= {"entropy_weight": 0.05} if hazards else {}  # or it gives up mining before it has paid
         self.learner_settings |= {"reward_scale": 0.05} if published else {}
+        self.add_camera()
 
     def _capacity(self) -> Capacity:
         options, walls = self.options, self.options.length // SPACING + 1

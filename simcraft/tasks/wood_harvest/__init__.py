@@ -1,0 +1,1 @@
+"""Harvest wood by sight, after Surviv.ai."""
