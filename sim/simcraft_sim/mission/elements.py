@@ -14,6 +14,11 @@ def attribute(path: str, name: str, **default: Any) -> Any:
     return field(metadata={"on": path, "name": name}, **default)
 
 
+def verbatim(**default: Any) -> Any:
+    """An attribute in which white space matters."""
+    return field(metadata={"verbatim": True}, **default)
+
+
 def nested(path: str = "", tag: str = "", **default: Any) -> Any:
     """A field held as child elements of the element at this path, named after their class unless `tag` is given."""
     return field(metadata={"under": path, "tag": tag}, **default)
@@ -105,6 +110,35 @@ Drawing = DrawBlock | DrawCuboid | DrawLine | DrawItem | DrawEntity | DrawContai
 @dataclass(frozen=True)
 class DrawingDecorator:
     draws: tuple[Drawing, ...] = nested()
+
+
+@dataclass(frozen=True)
+class Specification:
+    """A single room has no path, obstacles or hints, so those fields change nothing."""
+
+    width: int = text("width")
+    height: int = text("height")
+    length: int = text("length")
+    path_length: int = text("pathLength", default=0)
+    south_north: int = text("divisions/southNorth", default=0)
+    east_west: int = text("divisions/eastWest", default=0)
+    above_below: int = text("divisions/aboveBelow", default=0)
+    gaps: int = text("horizontalObstacles/gap", default=0)
+    bridges: int = text("horizontalObstacles/bridge", default=0)
+    doors: int = text("horizontalObstacles/door", default=0)
+    puzzles: int = text("horizontalObstacles/puzzle", default=0)
+    jumps_across: int = text("horizontalObstacles/jump", default=0)
+    stairs: int = text("verticalObstacles/stairs", default=0)
+    ladders: int = text("verticalObstacles/ladder", default=0)
+    jumps_up: int = text("verticalObstacles/jump", default=0)
+    hint_likelihood: float = text("hintLikelihood", default=0.0)
+
+
+@dataclass(frozen=True)
+class ClassroomDecorator:
+    specification: Specification = nested(tag="specification")
+    seed: str | None = verbatim(default=None)
+    palette: Literal["default", "random", "dungeon", "pyramid", "igloo"] = "default"
 
 
 @dataclass(frozen=True)
@@ -482,7 +516,7 @@ class Mission:
     allow_spawning: bool = text(f"{_CONDITIONS}/AllowSpawning", default=False)
     allowed_mobs: str | None = text(f"{_CONDITIONS}/AllowedMobs", default=None)
     world: FlatWorldGenerator = nested(_SERVER)
-    decorators: tuple[DrawingDecorator, ...] = nested(_SERVER, default=())
+    decorators: tuple[DrawingDecorator | ClassroomDecorator, ...] = nested(_SERVER, default=())
     server_quits: tuple[ServerQuitFromTimeUp | ServerQuitWhenAnyAgentFinishes, ...] = nested(_SERVER, default=())
     mode: Literal["Survival", "Adventure"] = attribute("AgentSection", "mode", default="Survival")
     name: str = text("AgentSection/Name", default="Agent")
@@ -492,4 +526,5 @@ class Mission:
 
     @property
     def draws(self) -> tuple[Drawing, ...]:
-        return tuple(draw for decorator in self.decorators for draw in decorator.draws)
+        """Those that are written out. `decorators.drawn_out` adds what the other decorators make up."""
+        return tuple(draw for each in self.decorators if isinstance(each, DrawingDecorator) for draw in each.draws)

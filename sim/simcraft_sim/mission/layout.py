@@ -19,6 +19,7 @@ class Place(NamedTuple):
     kinds: tuple[Any, ...]
     many: bool
     default: Any
+    verbatim: bool
 
 
 def qualified(tag: str) -> str:
@@ -34,7 +35,7 @@ def _place(field: dataclasses.Field[Any]) -> Place:
     many = get_origin(field.type) is tuple
     hint = get_args(field.type)[0] if many else field.type
     kinds = get_args(hint) if get_origin(hint) in (UnionType, Union) else (hint,)
-    rest = tuple(kind for kind in kinds if kind is not NoneType), many, field.default
+    rest = tuple(kind for kind in kinds if kind is not NoneType), many, field.default, "verbatim" in field.metadata
     if "text" in field.metadata:
         *path, name = _steps(field.metadata["text"])
         return Place(field.name, "text", tuple(path), name, *rest)

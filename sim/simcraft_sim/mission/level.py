@@ -14,6 +14,7 @@ from simcraft_sim.compiled.records import F32, F64, I32, U8, U16, Bool, Record, 
 from simcraft_sim.entity_kinds import ENTITY_KINDS, ENTITY_NAMED
 from simcraft_sim.errors import MissionError
 from simcraft_sim.item_kinds import item_attributes, item_of
+from simcraft_sim.mission.decorators import drawn_out
 from simcraft_sim.mission.elements import (
     DrawBlock,
     DrawContainer,
@@ -93,6 +94,7 @@ def add_order(level: Level, what: int, kind: int) -> Order:
 
 def levels_of(missions: Sequence[Mission], *, set_up: bool = False) -> Table:
     """Each mission's drawing and placement as one level, and with `set_up` the commands in its description."""
+    missions = [drawn_out(mission) for mission in missions]
     all_orders: list[list[Any]] = [[] for _ in missions]
     drawings = [
         [_draw_row(part, orders) for draw in mission.draws for part in _parts(draw)]
@@ -175,7 +177,7 @@ def with_level(mission: Mission, level: Any) -> Mission:
     return dataclasses.replace(
         mission,
         description="\n".join([SET_UP, *commands]) if (commands := set_up_of(level)) else mission.description,
-        decorators=mission.decorators + ((DrawingDecorator(draws),) if draws else ()),
+        decorators=drawn_out(mission).decorators + ((DrawingDecorator(draws),) if draws else ()),
         placement=start if level["placed"] else None,
     )
 

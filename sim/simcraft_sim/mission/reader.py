@@ -101,7 +101,7 @@ class _Reader:
         return values
 
     def _value(self, place: Place, word: str, node: Any) -> Any:
-        kind, word = place.kinds[0], word.strip()
+        kind, word = place.kinds[0], word if place.verbatim else word.strip()
         where = f"{place.name}={word!r}" + (f" in <{_tag(node)}>" if place.form == "attribute" else "")
         if get_origin(kind) is Literal:
             choices = {str(choice): choice for choice in get_args(kind)}

@@ -17,7 +17,7 @@ def mission_xml(mission: Mission) -> str:
 
 
 def _fill(node: Any, element: Any) -> None:
-    for field, form, path, name, _, many, default in places(element.__class__):
+    for field, form, path, name, _, many, default, _ in places(element.__class__):
         holder = node
         for tag in path:
             found = holder.find(qualified(tag))
