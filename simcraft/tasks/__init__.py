@@ -19,6 +19,7 @@ CATALOGUE = {
     "lava-corridor": Entry("simcraft/LavaCorridor-v0", "simcraft.tasks.lava_corridor.task:LavaCorridor"),
     "ghast-tennis": Entry("simcraft/GhastTennis-v0", "simcraft.tasks.ghast_tennis.task:GhastTennis"),
     "wood-harvest": Entry("simcraft/WoodHarvest-v0", "simcraft.tasks.wood_harvest.task:WoodHarvest"),
+    "find-the-goal": Entry("simcraft/FindTheGoal-v0", "simcraft.tasks.find_the_goal.task:FindTheGoal"),
 }
 
 

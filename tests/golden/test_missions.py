@@ -1,3 +1,4 @@
+import dataclasses
 import functools
 import itertools
 import math
@@ -19,10 +20,11 @@ from simcraft_sim.entity_kinds import FIREBALL, GHAST
 from simcraft_sim.errors import MissionError
 from simcraft_sim.item_kinds import ITEM_KINDS
 from simcraft_sim.mission import elements as xml
+from simcraft_sim.mission.decorators import drawn_out, variants_of
 from simcraft_sim.mission.level import levels_of, with_level
 from simcraft_sim.mission.reader import parse_mission, read_mission
 from simcraft_sim.mission.writer import mission_xml
-from tests.game import Game, mounted_ghast
+from tests.game import PLAIN, Game, mounted_ghast
 from tests.games import serving
 from tests.shared import SHARED, for_each
 
@@ -53,7 +55,7 @@ def test_a_public_mission_is_written_back_whole_or_refused_by_line(path):
     ("name", "preset"), [(name, preset) for name in CATALOGUE for preset in task_class(name).presets]
 )
 def test_exported_levels_validate(name, preset):
-    for options in ({}, {} if name == "ghast-tennis" else {"rewards": "published"}):
+    for options in ({}, {"rewards": "published"} if hasattr(task_class(name).options_class, "rewards") else {}):
         batch = Batch(make_task(name, preset, **options).watched(), 2, whole_levels=True)
         batch.reset(0)
         for index in range(2):
@@ -110,6 +112,28 @@ def test_the_expert_escapes_the_authors_mazes_but_for_the_unsolvable_one():
     files = evaluate_missions(make_task("fire-maze"), "expert", paths, episodes=10)["files"]
     failed = [path for path, file in zip(paths, files, strict=True) if file["success_rate"] < 0.9]
     assert failed == [SHARED / "missions/vivere-test/10x10/maze11.xml"]
+
+
+def test_the_room_is_marlos():
+    path = SHARED / "missions/marlo/FindTheGoal.xml"
+    theirs, task = read_mission(path), make_task("find-the-goal")
+    unused = xml.VideoProducer | xml.MissionQuitCommands | xml.RewardForTouchingBlockType | xml.ObservationFromGrid
+    ours, published = (
+        {each for each in one.handlers if not isinstance(each, unused)} for one in (task.mission, theirs)
+    )
+    assert (ours, task.mission.server_quits, task.mission.world) == (published, theirs.server_quits, theirs.world)
+    assert task.mission.draws == drawn_out(theirs).draws[:-1]
+    assert evaluate_missions(task, "expert", [path], episodes=20)["success_rate"] == 1
+
+
+def test_marlos_own_file_is_won_by_walking_straight_only_where_the_goal_is_ahead():
+    theirs = read_mission(SHARED / "missions/marlo/FindTheGoal.xml")
+    blind = tuple(each for each in theirs.handlers if not isinstance(each, xml.Producer))
+    for variant in variants_of(dataclasses.replace(theirs, handlers=blind))[:6]:
+        game = Game(variant, ticks=60, capacity=PLAIN)
+        ahead = variant.placement.x == variant.draws[-1].x + 0.5
+        assert game.step("move 1")["reward"] == pytest.approx(0.5 * ahead - 0.01)
+        assert game.descriptions == ["found_goal"] * ahead
 
 
 def published(name, **options):

@@ -1,0 +1,1 @@
+"""Walk to a block across a room, after MarLo."""
