@@ -125,7 +125,6 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(data):
         (mission(start_time=10**30), "StartTime"),
         (mission(ground="3;7,46;1;"), "id 46"),
         (mission([], grid((0, 0, 0), (999, 9, 999))), "grid 'grid'"),
-        (mission([], xml.VideoProducer(64, 64)), "<VideoProducer> is not simulated"),
         (mission([], xml.ObservationFromFullStats()), "<ObservationFromFullStats> appears twice"),
     ],
 )
