@@ -1,4 +1,3 @@
-import dataclasses
 import functools
 import itertools
 import math
@@ -24,6 +23,7 @@ from simcraft_sim.mission.decorators import drawn_out, variants_of
 from simcraft_sim.mission.level import levels_of, with_level
 from simcraft_sim.mission.reader import parse_mission, read_mission
 from simcraft_sim.mission.writer import mission_xml
+from tests.bridge.test_stand_in import Agent
 from tests.game import PLAIN, Game, mounted_ghast
 from tests.games import serving
 from tests.shared import SHARED, for_each
@@ -128,12 +128,18 @@ def test_the_room_is_marlos():
 
 def test_marlos_own_file_is_won_by_walking_straight_only_where_the_goal_is_ahead():
     theirs = read_mission(SHARED / "missions/marlo/FindTheGoal.xml")
-    blind = tuple(each for each in theirs.handlers if not isinstance(each, xml.Producer))
-    for variant in variants_of(dataclasses.replace(theirs, handlers=blind))[:6]:
+    for variant in variants_of(theirs)[:6]:
         game = Game(variant, ticks=60, capacity=PLAIN)
         ahead = variant.placement.x == variant.draws[-1].x + 0.5
         assert game.step("move 1")["reward"] == pytest.approx(0.5 * ahead - 0.01)
         assert game.descriptions == ["found_goal"] * ahead
+
+
+def test_the_stand_in_plays_marlos_own_file():
+    agent = Agent()
+    first = agent.start(read_mission(SHARED / "missions/marlo/FindTheGoal.xml"))
+    assert (first["YPos"], first["ZPos"]) == (56, 0.5)
+    assert agent.play(20, "move -1")[-1]["YPos"] == 55
 
 
 def published(name, **options):

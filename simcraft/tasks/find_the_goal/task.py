@@ -53,7 +53,7 @@ class FindTheGoal(Task[FindTheGoalOptions]):
         # The room with its walls. Nothing here can change a block.
         window = {"corner": (-1, FEET - 1, -1), "sides": (width + 2, ROOM_HEIGHT + 2, length + 2)}
         self.capacity = Capacity(**window, chunks=0, updates=1, disturbed=1, entities=0, stocks=0, touched=0)
-        self.observation_space = Box(-1, 1, (senses.WIDTH,), np.float32)
+        self.state_space = Box(-1, 1, (senses.WIDTH,), np.float32)
         delay = round(float(np.mean(ends_of(self.profile.command_delay))))
         self.settings = Table.of(Settings, width=width, length=length, command_delay=delay)
         small = width * length < 100
@@ -62,6 +62,7 @@ class FindTheGoal(Task[FindTheGoalOptions]):
             **{"worlds": 512, "horizon": 16, "minibatch": 1024, "width": 64, "entropy_weight": 0.02},
             **{"discount": 0.97 if small else 0.985, "gae_lambda": 0.9, "reward_scale": 3.0},
         }
+        self.add_camera()
 
     def memories(self, count: int) -> Table:
         return Table(Memory, count)

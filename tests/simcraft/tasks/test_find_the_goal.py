@@ -123,6 +123,13 @@ def test_a_file_that_is_no_such_room_is_refused(tmp_path, described, cause):
         played(tmp_path, described)
 
 
+def test_the_camera_shows_the_goal_on_its_side_and_below_the_horizon():
+    env, pixels = started(observation="pixels")
+    rows, columns = np.nonzero(np.isin(pixels[..., 1], env.unwrapped.batch.task.sights[0]))
+    assert rows.min() >= pixels.shape[0] / 2
+    assert columns.max() < pixels.shape[1] / 2
+
+
 def test_the_text_view():
     env, _ = started(render_mode="ansi")
     assert env.render().splitlines()[:9] == [
