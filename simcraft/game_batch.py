@@ -31,6 +31,8 @@ class GameBatch(Batch):
             head_start=task.head_start,
             ms_per_tick=ms_per_tick,
             raises=raises,
+            profile=task.profile,
+            sights=[kind for group in task.sights for kind in group],
         )
         super().__init__(task, len(clients), autoreset=autoreset, backend=self.games)
         self.ticks, self.dropped = [0] * self.count, [False] * self.count

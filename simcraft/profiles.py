@@ -15,9 +15,13 @@ from simcraft_sim.profile import FORMAT, Profile
 def read_profile(path: Path) -> Profile:
     stored = read_json(path, FORMAT, default_format=FORMAT)
     try:
-        return checked(Profile, stored, "field")
+        if (profile := checked(Profile, stored, "field")).colours:
+            from simcraft_sim.colour_map import check_textures
+
+            check_textures(profile.colours)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    return profile
 
 
 def write_profile(profile: Profile, path: Path) -> None:

@@ -2,16 +2,19 @@
 
 import functools
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent import futures
 from typing import Any
 
 import numpy as np
 
 from simcraft_bridge.client import Client, ClientLostError
+from simcraft_bridge.colour_check import ColourCheck
+from simcraft_bridge.frames import COLOUR_MAP, FrameFormat, check_size, for_a_window, streams_of
+from simcraft_bridge.observations import MINECRAFT
 from simcraft_bridge.pool import InTurn, call_off, check_anyone_left, executor_for, note_drop
 from simcraft_bridge.staging import Staging
-from simcraft_sim.backend import LOST, Backend, Verb, command_text
+from simcraft_sim.backend import LOST, TIME_UP, Backend, Verb, command_text
 from simcraft_sim.compiled.cpu import Cpu
 from simcraft_sim.compiled.kernels import Launch
 from simcraft_sim.compiled.records import Table
@@ -20,6 +23,7 @@ from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.malmo.timing import step_lengths
 from simcraft_sim.mission.elements import Mission
 from simcraft_sim.mission.orders import order_text
+from simcraft_sim.profile import TIMINGS, Profile
 
 MAX_ENTITIES = 255  # in one observation
 
@@ -28,7 +32,10 @@ _Work = dict[int, Callable[[], object]]
 
 
 class MalmoBackend(Backend):
-    """A lost client's world ends as `LOST`. With `raises`, for a caller that will find another, it raises instead."""
+    """A lost client's world ends as `LOST`. With `raises`, for a caller that will find another, it raises instead.
+
+    Of the `profile`, only the colours are used. `sights` are kinds whose colours must be known, drawn or not.
+    """
 
     def __init__(
         self,
@@ -39,9 +46,17 @@ class MalmoBackend(Backend):
         head_start: int = 0,
         ms_per_tick: int = 50,
         raises: bool = False,
+        profile: Profile = TIMINGS["malmo"],
+        sights: Iterable[int] = (),
     ) -> None:
         self.clients, self.device, self._raises = clients, Cpu(1), raises
-        self._staging = Staging(mission, ms_per_tick, head_start=head_start)
+        check_size(mission)
+        self._frames = frames = FrameFormat(mission, profile.colours) if streams_of(mission) else None
+        has_map = frames and COLOUR_MAP in frames.streams
+        self._colour_check = ColourCheck(mission, frames.producer, profile, sights) if frames and has_map else None
+        self._levels: dict[int, Any] = {}
+        staged = mission if all(client.lock_step for client in clients) else for_a_window(mission)
+        self._staging = Staging(staged, ms_per_tick, head_start=head_start)
         handlers = HandlerTable(mission, step_ticks=step_ticks)
         self.descriptions, self.senses = tuple(handlers.descriptions), handlers.blank_senses(len(clients), MAX_ENTITIES)
         self._rows = [self.senses[index] for index in range(len(clients))]
@@ -63,8 +78,8 @@ class MalmoBackend(Backend):
         def reset(start: int, stop: int) -> bool:
             for index in range(start, stop):
                 if choices[index] >= 0:
-                    self._seeds[index] = seeds[index]
-                    arguments = self._staging, levels[choices[index]], int(seeds[index])
+                    self._seeds[index], self._levels[index] = seeds[index], levels[choices[index]]
+                    arguments = self._staging, self._levels[index], int(seeds[index])
                     self._starts[index] = functools.partial(self.clients[index].start, *arguments)
             if not self.starts_wait:
                 self._run_until_one_plays({})
@@ -149,7 +164,18 @@ class MalmoBackend(Backend):
         return True
 
     def _report(self, index: int, starting: bool) -> None:
-        self._ticks[index] = self.clients[index].report(self._rows[index], self.descriptions, starting)
+        client, senses = self.clients[index], self._rows[index]
+        self._ticks[index] = client.report(senses, self.descriptions, starting)
+        if self._frames and client.episode and (not senses["ending"] or senses["ending"] & TIME_UP):
+            self._frames.read(client.episode.reel.moment(), senses)
+            try:
+                if self._colour_check and starting and client.episode.game == MINECRAFT:
+                    self._colour_check.check_level(self._levels[index])
+                if self._colour_check:
+                    self._colour_check.check_frame(senses["view"], starting)
+            except InputError:
+                client.hang_up()
+                raise
 
     def state(self) -> list[Any]:
         raise InputError("a game cannot be copied or pickled; make another environment, on other clients")

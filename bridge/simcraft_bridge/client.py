@@ -13,11 +13,12 @@ from typing import Any
 from simcraft_bridge import host as our_module
 from simcraft_bridge import wire
 from simcraft_bridge.clock import VirtualClock, timestamp
-from simcraft_bridge.episode import Episode
+from simcraft_bridge.episode import TRAILING_TICKS, Episode
 from simcraft_bridge.host.control import Control, expected_version
 from simcraft_bridge.network import Network
 from simcraft_bridge.observations import MINECRAFT
 from simcraft_bridge.recording import Line, Recording
+from simcraft_bridge.reel import KEPT_FRAMES
 from simcraft_bridge.staging import Area, Staging
 from simcraft_bridge.stand_in.mod import experiment_for
 from simcraft_bridge.wire import Address, WireError
@@ -111,6 +112,9 @@ class Client:
         host = module.AgentHost() if link.module else module.AgentHost(first_port=first_port, **own)
         host.setObservationsPolicy(module.ObservationsPolicy.KEEP_ALL_OBSERVATIONS)
         host.setRewardsPolicy(module.RewardsPolicy.KEEP_ALL_REWARDS)
+        host.setVideoPolicy(module.VideoPolicy.KEEP_ALL_FRAMES)  # the streams share one list
+        if not link.module:
+            host.keep_frames(KEPT_FRAMES)
         return host
 
     def start(self, staging: Staging, level: Any, seed: int) -> Episode:
@@ -205,14 +209,28 @@ class Client:
         """Fill one row of senses with the latest that has arrived, and give the ticks that the episode has had."""
         episode = self._playing()
         with self._dropping:
+            if not starting:
+                self._catch_up(episode)
+            if episode.reel:
+                self._await_frames(episode)
             if starting:
                 episode.report_start(senses)
+            elif episode.ended and self.interrupted.is_set():  # that ending may be our own `quit`
+                raise WireError("interrupted")
             else:
-                self._catch_up(episode)
-                if episode.ended and self.interrupted.is_set():  # that ending may be our own `quit`
-                    raise WireError("interrupted")
                 episode.report(senses, descriptions)
         return episode.reported_tick
+
+    def _await_frames(self, episode: Episode) -> None:
+        """A mission that ends draws no more, so its last frames will do unless they stopped well before."""
+        are_fresh, since, deadline = episode.frames_test(), episode.tick, self.clock.now() + self.link.timeout
+        while not are_fresh():
+            if episode.ended and episode.tick <= since + TRAILING_TICKS and episode.reel.has_number(1):
+                return
+            if episode.ended or self.clock.now() > deadline or self.clock.wait(self.interrupted, POLL_SECONDS):
+                hint = "never came; the mod must be able to dial back to their ports"
+                raise WireError(f"its frames {'stopped' if episode.reel.has_number(1) else hint}")
+            self._absorb(episode)
 
     def finish(self) -> None:
         """End the mission, if the task has left it running. Its episode is over, so nothing can spoil it now."""

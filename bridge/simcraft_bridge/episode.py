@@ -4,11 +4,14 @@ import functools
 import json
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
+from simcraft_bridge.frames import streams_of
 from simcraft_bridge.messages import PLAYER_DIED, MissionEnded, parse_xml
 from simcraft_bridge.observations import MINECRAFT, RECENT_COMMANDS, STAND_IN, parse_observation
 from simcraft_bridge.recording import Line, Recording
+from simcraft_bridge.reel import Reel
 from simcraft_bridge.staging import Staging
 from simcraft_bridge.wire import WireError, reward_number, rewards_text
 from simcraft_sim.backend import DIED, QUIT, TIME_UP
@@ -27,6 +30,8 @@ class Episode:
         self.tick, self.reported_tick, self.reward = -1, 0, 0.0
         self.ended: MissionEnded | None = None
         self.first: dict[str, Any] = {}
+        self.reel = Reel(streams_of(staging.mission))
+        self._last: Any = None
         self._text = self._move = ""
         self._unsent_at = math.inf
         self._parsed: dict[str, Any] = {}
@@ -52,6 +57,8 @@ class Episode:
     def absorb(self, state: Any) -> None:
         """Take in a world state, from our client or Microsoft's. Raises `WireError` if the episode is spoilt."""
         self._observe(list(state.observations))
+        if self.reel:
+            self.reel.add(state.video_frames)
         paid = [reward for reward in state.rewards if reward.hasValueOnDimension(0)]
         self.reward += sum(reward_number(reward.getValue()) for reward in paid)
         if self.recording:
@@ -77,7 +84,8 @@ class Episode:
                 observations = observations[1:]
         if not observations:
             return
-        self._text, self._parsed, self.tick = observations[-1].text, {}, self.tick + len(observations)
+        self._last = observations[-1]
+        self._text, self._parsed, self.tick = self._last.text, {}, self.tick + len(observations)
         for observation in observations if self._move and self._move_ran_at is None else ():
             if self._move in (text := observation.text) and RECENT_COMMANDS in text:
                 self._move_ran_at = int(found[1]) if (found := _TOTAL_TIME.search(text)) else 0
@@ -92,6 +100,15 @@ class Episode:
         if self._move_ran_at is None:
             return not self._move
         return not late_stats or self.latest.get("TotalTime", 0) > self._move_ran_at
+
+    def frames_test(self) -> Callable[[], bool]:
+        """A test of whether the frames have caught up with what is now the latest observation.
+
+        The stand-in sends one ahead of each observation. The game draws at its own rate, and after its ticks.
+        """
+        if self.game == MINECRAFT:
+            return functools.partial(self.reel.has_time, self._last.timestamp)
+        return functools.partial(self.reel.has_number, self.tick + 1)
 
     def report(self, senses: Any, descriptions: tuple[str, ...]) -> None:
         """Fill one row of senses with all that has happened since the last report."""

@@ -101,6 +101,7 @@ class MissionEnded:
     rewards: dict[int, float] = field(default_factory=dict)
     """The last tick's, which travel nowhere else."""
     frames_sent: dict[str, str] = field(default_factory=dict)
+    frame_rate: float = 0.0
 
     @property
     def normally(self) -> bool:
@@ -109,7 +110,9 @@ class MissionEnded:
     def xml(self) -> bytes:
         """As the mod sends it."""
         root = self._start("Reward")
-        _add(root, "MissionDiagnostics")
+        diagnostics = _add(root, "MissionDiagnostics")
+        for kind, count in self.frames_sent.items():
+            _add(diagnostics, "VideoData", frameType=kind, framesSent=count, averageFpsSent=f"{self.frame_rate:.3f}")
         return _one_line(root)
 
     def xml_for_agent(self) -> bytes:

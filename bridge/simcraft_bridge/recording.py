@@ -8,7 +8,7 @@ import zlib
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from simcraft_sim.errors import InputError
 
@@ -29,6 +29,8 @@ class Recording:
     commands: list[Line] = field(default_factory=list)
     observations: list[Line] = field(default_factory=list)
     rewards: list[Line] = field(default_factory=list)
+    moments: list[Any] = field(default_factory=list)
+    """The frames that a probe saw after each step that sent no command. No file holds them."""
 
     def observations_before(self, line: Line) -> int:
         return bisect.bisect_right(self.observations, line.time, key=lambda observation: observation.time)

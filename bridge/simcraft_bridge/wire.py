@@ -19,6 +19,7 @@ RESERVE, CANCEL, FIND_SERVER, KILL = (
 NO_SERVER, NO_SERVER_YET, SERVER_AT, NOT_KILLABLE = "MALMONOSERVER", "MALMONOSERVERYET", "MALMOS", f"{ERROR}NOTKILLABLE"
 MAX_BYTES = 64 << 20  # more than a 4K frame, or the largest mission
 
+POSE = struct.Struct(">5f")  # x, y, z, yaw and pitch, ahead of a frame's pixels
 _FLOAT = struct.Struct("f")
 
 Reader = Callable[[bytes], None]

@@ -1,6 +1,7 @@
 """What the simulator must assume about the game: Malmo's lag, and the constants that no recording confirms."""
 
 import dataclasses
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,11 +49,17 @@ class Profile:
     fire_damage: Amount = _within(0, 20, 1.0)
     """The life that a tick in fire costs."""
 
+    colours: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    """What the game's colour map shows for each texture, as six hexadecimal digits, the commonest first."""
+
     def __post_init__(self) -> None:
         for name, (low, high) in LIMITS.items():
             first, last = ends_of(value := getattr(self, name))
             if not low <= first <= last <= high:
                 raise InputError(f"{name} must lie from {low} to {high}, a range with its low end first, not {value}")
+        for name, colours in self.colours.items():
+            if not all(re.fullmatch("[0-9a-fA-F]{6}", colour) for colour in colours):
+                raise InputError(f"each colour of {name} must be six hexadecimal digits, not {list(colours)}")
 
     @property
     def shortest_move(self) -> int:

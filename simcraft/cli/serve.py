@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="0 for any free one (default: %(default)s)")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
     parser.add_argument("--clients", type=int, default=1, help="this many games, on the ports from --port up")
-    parser.add_argument("--profile", type=Path, metavar="FILE", help="lag and constants, to differ from the simulator")
+    parser.add_argument("--profile", type=Path, metavar="FILE", help="lag, constants and colours of its own")
     parser.add_argument("--timing", choices=TIMINGS, default="malmo", help="ideal has no lag")
     parser.add_argument("--mod-version", metavar="VERSION", help="take only this version (default: 0.36.0 and 0.37.0)")
 

@@ -64,7 +64,10 @@ def test_reservations():
 
 @pytest.mark.parametrize(
     ("described", "named"),
-    [(mission([], xml.VideoProducer(4, 2)), "VideoProducer"), (mission([block("tnt", 0, 4, 0)]), "'tnt'")],
+    [
+        (mission([], xml.VideoProducer(4, 2), xml.DepthProducer(8, 2)), "DepthProducer"),
+        (mission([block("tnt", 0, 4, 0)]), "'tnt'"),
+    ],
 )
 def test_what_is_not_simulated_is_refused_by_name_and_leaves_it_ready(described, named):
     agent = Agent()

@@ -126,3 +126,18 @@ def test_it_can_take_the_place_of_ours(malmo_python):
                 assert (there[0].tolist(), *there[1:3]) == (observation.tolist(), pytest.approx(reward), terminated)
             assert there[1] > 0.9  # the last reward, which only MissionEnded carries
         played.close()
+
+
+def test_it_carries_frames_from_the_stand_in(malmo_python):
+    options = {"fires": 0, "step_ticks": 6, "observation": "pixels"}
+    simulated = gym.make(MAZE, **options)
+    with served() as game:
+        played = gym.make(MAZE, **options, malmo=simcraft.Malmo(game.addresses, 100, module=malmo_python))
+        pairs = [[env.reset(seed=0)[0] for env in (simulated, played)]]
+        expert = simulated.batch.planner("expert")
+        for _ in range(2):
+            action = expert(None)[0]
+            pairs.append([env.step(action)[0] for env in (simulated, played)])
+        played.close()
+    assert all((ours == theirs).mean() > 0.95 for ours, theirs in pairs)
+    assert (pairs[0][0] == pairs[-1][1]).mean() < 0.95

@@ -145,6 +145,10 @@ class AgentHost:
         """What the last mission was offered as."""
         return self._mailbox.recording.mission_init
 
+    def keep_frames(self, count: int) -> None:
+        """Of all frames, keep only this many of each stream's latest."""
+        self._policies.frames_a_stream = count
+
     def wait(self, observations: int, seconds: float, tick_seconds: float | None = None) -> None:
         """Block until the world state has this many observations or the mission is over, or for this long.
 

@@ -2,18 +2,18 @@
 
 import functools
 import math
-import struct
 import threading
+from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from lxml import etree
 
 from simcraft_bridge.clock import timestamp
 from simcraft_bridge.host.specs import FrameShape, MissionRecordSpec
 from simcraft_bridge.host.world_state import (
+    FRAME_TYPES,
     FrameType,
     ObservationsPolicy,
     Policies,
@@ -27,13 +27,11 @@ from simcraft_bridge.host.world_state import (
 from simcraft_bridge.messages import PING, MissionEnded, parse_xml, port_in
 from simcraft_bridge.network import Listener, Network, Outlet, Port
 from simcraft_bridge.recording import Line, Recording
-from simcraft_bridge.wire import Address, Packets, Reader, WireError, read_rewards, rewards_text
+from simcraft_bridge.wire import POSE, Address, Packets, Reader, WireError, read_rewards, rewards_text
 
 NOT_OPEN = "AgentHost::sendCommand : commands connection is not open. Is the mission running?"
-PINNED_ORDER = ("MissionControl", "Observations", "Rewards", "Video", "Depth", "Luminance", "ColourMap")
-FRAME_TYPES = dict(zip(PINNED_ORDER[3:], FrameType, strict=True))
+PINNED_ORDER = ("MissionControl", "Observations", "Rewards", *FRAME_TYPES)
 EARLY_SECONDS = 0.008  # a tick runs on a frame, so it comes up to a sixtieth of a second off its time
-POSE = struct.Struct(">5f")
 
 
 def _each(take: Callable[[bytes], None]) -> Callable[[list[memoryview]], None]:
@@ -56,7 +54,7 @@ class Mailbox:
         self._commands: Outlet | None = None
         self._last_words: list[Callable[[], None]] = []
         self._game, self._observation_size, self._has_frames = "", 0, False
-        self._observations = 0
+        self._observations, self._frames = 0, Counter[FrameType]()
         self._met, self._met_at = 0, 0.0  # the count and the time when a wait last ended, to foresee the next from
         self._ports: dict[str, int] = {}
 
@@ -197,13 +195,16 @@ class Mailbox:
     def _take_frame(self, kind: FrameType, shape: FrameShape, data: bytes) -> None:
         if len(data) != POSE.size + math.prod(shape):
             return  # the mod sends such frames while its window changes size
-        pixels = np.frombuffer(data, np.uint8, offset=POSE.size).reshape(shape.height, -1)[::-1].tobytes()
-        x, y, z, yaw, pitch = POSE.unpack_from(data)
-        frame = TimestampedVideoFrame(self._clock.now(), kind, *shape, x, y, z, yaw, pitch, pixels)
+        self._frames[kind] += 1
+        (x, y, z, yaw, pitch), number, rows = POSE.unpack_from(data), self._frames[kind], memoryview(data)[POSE.size :]
+        frame = TimestampedVideoFrame(self._clock.now(), kind, *shape, x, y, z, yaw, pitch, number, rows)
         with self._lock:
+            frames = self.state.video_frames
             if self._policies.video == VideoPolicy.LATEST_FRAME_ONLY:
-                self.state.video_frames.clear()
-            self.state.video_frames.append(frame)
+                frames.clear()
+            elif kept := self._policies.frames_a_stream:
+                frames[:] = [each for each in frames if each.frametype != kind or each.number > number - kept]
+            frames.append(frame)
             self.state.number_of_video_frames_since_last_state += 1
 
     def _take_ending(self, ended: MissionEnded) -> None:
@@ -217,7 +218,8 @@ class Mailbox:
         """Nothing orders one socket against another, so the end shows only once the others have been read out."""
         self._last_words.append(last_word)
         if self._listener:
-            self._listener.finish((self._ports["Observations"], self._ports["Rewards"]), self._conclude)
+            others = [port for stream, port in self._ports.items() if stream != "MissionControl"]
+            self._listener.finish(others, self._conclude)
 
     def _conclude(self) -> None:
         with self._lock:

@@ -6,12 +6,15 @@ from datetime import datetime
 from enum import IntEnum
 from typing import Self
 
+import numpy as np
+
 from simcraft_bridge.clock import timestamp
 
 ObservationsPolicy = IntEnum("ObservationsPolicy", "LATEST_OBSERVATION_ONLY KEEP_ALL_OBSERVATIONS", start=0)
 RewardsPolicy = IntEnum("RewardsPolicy", "LATEST_REWARD_ONLY SUM_REWARDS KEEP_ALL_REWARDS", start=0)
 VideoPolicy = IntEnum("VideoPolicy", "LATEST_FRAME_ONLY KEEP_ALL_FRAMES", start=0)
 FrameType = IntEnum("FrameType", "VIDEO DEPTH_MAP LUMINANCE COLOUR_MAP", start=0)
+FRAME_TYPES = dict(zip(("Video", "Depth", "Luminance", "ColourMap"), FrameType, strict=True))
 
 
 @dataclass(slots=True)
@@ -58,8 +61,16 @@ class TimestampedVideoFrame(Timestamped):
     zPos: float
     yaw: float
     pitch: float
-    pixels: bytes = field(repr=False)
-    """The top row first."""
+    number: int
+    """Its place in its stream, from 1. Microsoft's client has none."""
+    data: bytes | memoryview = field(repr=False)
+
+    @property
+    def pixels(self) -> bytes:
+        """The top row first. Turned over when asked for, since an agent reads few of the frames that it gets."""
+        if isinstance(self.data, memoryview):
+            self.data = np.frombuffer(self.data, np.uint8).reshape(self.height, -1)[::-1].tobytes()
+        return self.data
 
 
 @dataclass
@@ -85,3 +96,5 @@ class Policies:
     observations: ObservationsPolicy = ObservationsPolicy.LATEST_OBSERVATION_ONLY
     rewards: RewardsPolicy = RewardsPolicy.SUM_REWARDS
     video: VideoPolicy = VideoPolicy.LATEST_FRAME_ONLY
+    frames_a_stream: int = 0
+    """With `KEEP_ALL_FRAMES`, how many of the latest are kept, or 0 for all."""

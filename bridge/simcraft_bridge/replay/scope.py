@@ -21,7 +21,8 @@ NEAR = 4
 """A range of nearby entities must reach this far, to list each shot that hits the player."""
 
 _UNCOMPARED = {
-    *(xml.VideoProducer, xml.ObservationFromGrid, xml.ObservationFromNearbyEntities, xml.ObservationFromRay),
+    *(xml.VideoProducer, xml.DepthProducer, xml.ColourMapProducer),
+    *(xml.ObservationFromGrid, xml.ObservationFromNearbyEntities, xml.ObservationFromRay),
     *(xml.ObservationFromHotBar, xml.ObservationFromFullInventory),
 }
 _PLAYED = {kind.__name__ for kind in get_args(xml.AgentHandler) if kind not in _UNCOMPARED}

@@ -1,17 +1,20 @@
 """The mod's side of the classic protocol: control requests, and the loop that plays a mission."""
 
 import contextlib
+import dataclasses
 import logging
 import math
 import re
 import secrets
-from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Mapping, Sequence
 
 from lxml import etree
 
 from simcraft_bridge import wire
-from simcraft_bridge.clock import Process
+from simcraft_bridge.clock import Process, VirtualClock
+from simcraft_bridge.frames import streams_of
+from simcraft_bridge.host.world_state import FRAME_TYPES
 from simcraft_bridge.messages import ABORTED, PING, MissionEnded, MissionInit, parse_xml
 from simcraft_bridge.network import Listener, Network, Outlet, Port
 from simcraft_bridge.stand_in.world import COMMANDS_A_TICK, World
@@ -25,6 +28,7 @@ from simcraft_sim.profile import Profile
 PING_SECONDS, WRITE_SECONDS = 1.0, 30.0
 IDLE_TICKS = 2  # between a mission's end and the next that is accepted
 MAX_QUEUED = 1 << 16
+CAMERAS = [(xml.VideoProducer(width, 2, want_depth=True),) for width in (4, 160)]  # one is marched, and one painted
 
 
 def experiment_for(seed: int) -> str:
@@ -45,8 +49,10 @@ class StandIn:
     ) -> None:
         self.missions = 0
         self._network, self._versions, self._world = network, versions, World(profile)
-        self._world.load(xml.Mission(world=xml.FlatWorldGenerator(), weather="clear"))
-        self._world.start(0)  # so that no agent waits for the compiler
+        # So that no agent waits for the compiler. In lock-step, waiting costs it none of its time.
+        for handlers in () if isinstance(network.clock, VirtualClock) else CAMERAS:
+            self._world.load(xml.Mission(world=xml.FlatWorldGenerator(), weather="clear", handlers=handlers))
+            self._world.start(0)
         self._playing: str | None = None
         self._stop_playing: Callable[[], None] = lambda: None
         self._reserved_for, self._reserved_until = "", -math.inf
@@ -102,7 +108,7 @@ class StandIn:
         init.commands_port, init.agent_host = self._open_commands(init.commands_port), peer
         self._world.load(mission)
         self._playing, self._reserved_until = init.experiment, -math.inf
-        self._stop_playing = self._network.clock.run(self._run_mission(init, mission.ms_per_tick / 1000))
+        self._stop_playing = self._network.clock.run(self._run_mission(init, mission))
         return wire.OK
 
     def _open_commands(self, port: int) -> int:
@@ -113,7 +119,9 @@ class StandIn:
             self._commands = self._network.listen(self.address.host, [Port(port, lambda: Lines(self._queue.append))])
         return self._commands.ports[0]
 
-    def _run_mission(self, init: MissionInit, tick_seconds: float) -> Process:
+    def _run_mission(self, init: MissionInit, mission: xml.Mission) -> Process:
+        tick_seconds, streams = mission.ms_per_tick / 1000, ("Observations", "Rewards", *streams_of(mission))
+
         def dial(stream: str) -> contextlib.closing[Outlet]:
             return contextlib.closing(self._network.connect(Address(init.agent_host, init.agent_ports[stream])))
 
@@ -128,8 +136,9 @@ class StandIn:
                     self._queue.clear()
                     control.send(packet(init.xml()))
                     yield tick_seconds
-                    with dial("Observations") as observations, dial("Rewards") as rewards:
-                        ended = yield from self._play(init, tick_seconds, control, observations, rewards)
+                    with contextlib.ExitStack() as opened:
+                        outlets = {stream: opened.enter_context(dial(stream)) for stream in streams}
+                        ended = yield from self._play(init, tick_seconds, control, outlets)
                 except (InputError, RunError) as error:
                     logging.getLogger("simcraft").warning("The stand-in gave up a mission: %s.", error)
                     ended = MissionEnded(ABORTED, f"SimCraft's stand-in cannot go on: {error}")
@@ -142,18 +151,24 @@ class StandIn:
             self._playing = None
 
     def _play(
-        self, init: MissionInit, tick_seconds: float, control: Outlet, observations: Outlet, rewards: Outlet
+        self, init: MissionInit, tick_seconds: float, control: Outlet, outlets: Mapping[str, Outlet]
     ) -> Generator[float, None, MissionEnded]:
         clock, queue, seed = self._network.clock, self._queue, seed_in(init.experiment)
         tick, pinged = self._world.start(secrets.randbits(63) if seed is None else seed), clock.now()
-        while not tick.ended:
+        sent = Counter[str]()
+        while True:
+            for stream, frame in tick.frames.items():
+                outlets[stream].send(packet(frame))
+                sent[stream] += 1
+            if tick.ended:
+                counts = {FRAME_TYPES[stream].name: str(count) for stream, count in sent.items()}
+                return dataclasses.replace(tick.ended, frames_sent=counts, frame_rate=1 / tick_seconds)
             if tick.observation:
-                observations.send(packet(tick.observation.encode()))
+                outlets["Observations"].send(packet(tick.observation.encode()))
             if tick.reward:
-                rewards.send(packet(wire.rewards_text({0: tick.reward}).encode()))
+                outlets["Rewards"].send(packet(wire.rewards_text({0: tick.reward}).encode()))
             if clock.now() >= pinged + PING_SECONDS:
                 control.send(packet(PING))
                 pinged = clock.now()
             yield tick_seconds
             tick = self._world.tick([queue.popleft() for _ in range(min(len(queue), COMMANDS_A_TICK))])
-        return tick.ended

@@ -3,15 +3,17 @@
 import dataclasses
 import zlib
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from simcraft_bridge.frames import FrameFormat, streams_of
 from simcraft_bridge.messages import DEATH_CODE, ENDED, PLAYER_DIED, MissionEnded
 from simcraft_bridge.observations import COUNTERS, ObservationFormat
 from simcraft_sim.backend import DIED, TIME_UP, Commands, read_command, write_commands
 from simcraft_sim.capacity import Capacity
+from simcraft_sim.colour_map import check_textures
 from simcraft_sim.compiled.kernels import Kernel
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import InputError, MissionError
@@ -30,6 +32,7 @@ ROOM = Capacity(chunks=1 << 15, updates=1 << 18, disturbed=1 << 12, entities=1 <
 class Tick(NamedTuple):
     observation: str
     reward: float
+    frames: Mapping[str, bytes]
     ended: MissionEnded | None = None
 
 
@@ -40,6 +43,7 @@ class World:
     def __init__(self, profile: Profile) -> None:
         self._profile, self._label = profile, f"{zlib.crc32(repr(profile).encode()):08x}"
         self._rules: Mission | None = None
+        check_textures(profile.colours)
         self._carried = dict.fromkeys(COUNTERS, 0)
         self._commands = Table(Commands, 1, lines=COMMANDS_A_TICK, orders=COMMANDS_A_TICK)
         self._row = self._commands[0]
@@ -61,6 +65,7 @@ class World:
         if rules != last:
             simulator.worlds = self._simulator.worlds if reused else simulator.worlds
             self._rules, self._simulator, self._format = rules, simulator, ObservationFormat(rules)
+            self._frame_format = FrameFormat(rules, self._profile.colours) if streams_of(rules) else None
             self._step = simulator.stepper(self._commands, np.ones(1, bool))
             self._senses, self._agent = simulator.senses[0], simulator.agents[0]
         simulator.worlds["reused"][0] = reused
@@ -73,7 +78,7 @@ class World:
         self._run(resume_updates, places)
         simulator.check()
         self._waiting: deque[str] = deque()
-        return Tick(self._format.write(self._senses, self._carried, (), self._label), 0.0)
+        return Tick(self._format.write(self._senses, self._carried, (), self._label), 0.0, self._frames())
 
     def tick(self, commands: Sequence[str]) -> Tick:
         """Takes up to `COMMANDS_A_TICK` commands. Raises `InputError` or `RunError` for what is not simulated."""
@@ -97,9 +102,17 @@ class World:
         if faulted:
             self._simulator.check()
         if self._senses["ending"]:
-            return Tick("", 0.0, self._ending())
+            return Tick("", 0.0, self._frames() if self._senses["ending"] & TIME_UP else {}, self._ending())
         ran = self._accepted() if self._waiting else ()
-        return Tick(self._format.write(self._senses, self._carried, ran, self._label), float(self._senses["reward"]))
+        observation = self._format.write(self._senses, self._carried, ran, self._label)
+        return Tick(observation, float(self._senses["reward"]), self._frames())
+
+    def _frames(self) -> dict[str, bytes]:
+        """Their pose is the client's own, which stats may lag behind."""
+        if not self._frame_format:
+            return {}
+        x0, x1, y, z0, z1, *head = self._simulator.worlds["player"][["x0", "x1", "y0", "z0", "z1", "yaw", "pitch"]][0]
+        return self._frame_format.write(self._senses, ((x0 + x1) / 2, y, (z0 + z1) / 2, *head))
 
     def _accepted(self) -> list[str]:
         ran = [self._waiting.popleft() for _ in range(len(self._waiting) - self._agent["waiting_count"])]

@@ -13,8 +13,10 @@ os.dup2(2, 1)  # the library prints
 
 
 def lent(value):
-    if value is None or type(value) in (bool, int, float, str, datetime.datetime):
+    if value is None or type(value) in (bool, int, float, str, bytes, bytearray, datetime.datetime):
         return "value", value
+    if type(value).__name__ == "FrameType":
+        return "value", int(value)
     if type(value).__name__.endswith("Vector"):
         return "list", [lent(each) for each in value]
     objects.append(value)
