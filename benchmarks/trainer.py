@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from gymnasium.spaces import Box, Discrete
 
-from simcraft.learn.policy import Network
+from simcraft.learn.network import Network
 from simcraft.learn.ppo import PPO
 from simcraft.learn.settings import PPOSettings
 from simcraft.speed import rate

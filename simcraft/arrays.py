@@ -2,11 +2,13 @@
 
 import importlib.util
 import logging
+import os
 import re
 from typing import Any
 
 import numpy as np
 
+from simcraft_sim.capacity import MAX_BYTES
 from simcraft_sim.compiled.cpu import Cpu
 from simcraft_sim.compiled.kernels import Device
 from simcraft_sim.errors import InputError
@@ -89,10 +91,16 @@ def check_device(device: object, simulating: bool = True) -> str:
     name = str(device)
     if name == "cpu":
         return name
-    if not re.fullmatch(r"cuda(:\d{1,2})?", name):
-        raise InputError(f"there is no device {name!r}; use cpu or cuda")
+    if name == "mps" and simulating:
+        raise InputError("mps runs only networks; simulate on cpu or cuda")
+    if not re.fullmatch(r"mps|cuda(:\d{1,2})?", name):
+        raise InputError(f"there is no device {name!r}; use cpu or cuda, or mps for a network")
     import torch
 
+    if name == "mps":
+        if not torch.backends.mps.is_available():
+            raise InputError("PyTorch finds no Apple GPU for 'mps'; use the device cpu")
+        return name
     if (torch.device(name).index or 0) >= torch.cuda.device_count():
         raise InputError(f"PyTorch finds no GPU for {name!r}; use the device cpu, or install PyTorch's CUDA build")
     if simulating and not importlib.util.find_spec("numba_cuda"):
@@ -101,9 +109,9 @@ def check_device(device: object, simulating: bool = True) -> str:
 
 
 def device_for(choice: str, simulating: bool = True) -> str:
-    """The chosen device, or for `auto` the best."""
+    """The device chosen for a learner. `auto` is never mps, where copying small batches may cost more than it saves."""
     if choice != "auto":
-        return check_device(choice, simulating)
+        return check_device(choice, simulating and choice != "mps")
     import torch
 
     if not torch.cuda.is_available():
@@ -113,6 +121,15 @@ def device_for(choice: str, simulating: bool = True) -> str:
     except InputError as error:
         logging.getLogger("simcraft").warning("Using the CPU: %s.", error)
         return "cpu"
+
+
+def memory_of(device: str) -> int:
+    """In bytes. An Apple GPU shares the host's."""
+    if device.startswith("cuda"):
+        import torch
+
+        return int(torch.cuda.get_device_properties(device).total_memory)
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else MAX_BYTES
 
 
 def arrays_for(device: object, threads: int | None = None) -> HostArrays:

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from simcraft.arrays import shaped
 from simcraft.batch import Batch
 from simcraft.kernels import EVALUATION_SEEDS
+from simcraft.learn.sizing import pictures_at_once
+from simcraft.rows import unpacked
 from simcraft.tasks.task import Task
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import InputError, MissionError
@@ -17,7 +19,7 @@ from simcraft_sim.mission.approximations import name_approximations
 from simcraft_sim.mission.level import levels_of
 from simcraft_sim.mission.reader import read_mission
 
-Agent = str | Callable[[NDArray[Any]], Any]
+Agent = str | Callable[[Any], Any]
 """A policy over a batch of observations, or "random", or the name of one of the task's planners."""
 
 WORLDS_AT_ONCE = 2048
@@ -31,10 +33,23 @@ def episode_with(figures: Iterable[str]) -> np.dtype[np.void]:
     return np.dtype([*EPISODE.descr, *((name, np.float64) for name in figures)])
 
 
+def figures_in(episodes: NDArray[np.void]) -> tuple[str, ...]:
+    return (episodes.dtype.names or ())[len(EPISODE.descr) :]
+
+
 def first_seed(seed: int) -> int:
     if not 0 <= seed < EVALUATION_SEEDS // SEED_SPACING:
         raise InputError(f"the seed must be from 0 to {EVALUATION_SEEDS // SEED_SPACING - 1}, not {seed}")
     return EVALUATION_SEEDS + int(seed) * SEED_SPACING
+
+
+def worlds_at_once(task: Task[Any]) -> int:
+    return min(WORLDS_AT_ONCE, pictures_at_once(task)) if task.channels else WORLDS_AT_ONCE
+
+
+def actor_of(policy: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """What plays one episode, or one batch of them: the policy itself, unless it makes actors with their own memory."""
+    return policy.new_actor() if hasattr(policy, "new_actor") else policy
 
 
 def play(batch: Batch, agent: Agent, seed: int) -> Iterator[NDArray[np.bool_]]:
@@ -42,12 +57,13 @@ def play(batch: Batch, agent: Agent, seed: int) -> Iterator[NDArray[np.bool_]]:
     random = np.random.default_rng(seed)
     if agent == "random":
         agent = lambda _: batch.task.random_actions(random, batch.count)  # noqa: E731
-    policy = batch.planner(agent) if isinstance(agent, str) else agent
+    policy = batch.planner(agent) if isinstance(agent, str) else actor_of(agent)
     batch.reset(seed)
+    observations = unpacked(batch.task.observation_space, batch.observations)
     playing = np.ones(batch.count, bool)
     yield ~playing
     while playing.any():
-        actions = policy(batch.observations)
+        actions = policy(observations)
         batch.actions[:] = shaped(actions, batch.actions.shape) if batch.task.continuous else actions
         batch.step()
         yield playing
@@ -57,21 +73,20 @@ def play(batch: Batch, agent: Agent, seed: int) -> Iterator[NDArray[np.bool_]]:
 def episodes_of(task: Task[Any], agent: Agent, count: int, first: int, levels: Table | None = None) -> NDArray[np.void]:
     if not 1 <= count <= MAX_EPISODES:
         raise InputError(f"the number of episodes must be from 1 to {MAX_EPISODES:,}, not {count}")
-    episodes = np.zeros(count, episode_with(task.figures))
-    for start in range(0, count, WORLDS_AT_ONCE):
-        part = episodes[start : start + WORLDS_AT_ONCE]
+    episodes, worlds = np.zeros(count, episode_with(task.figures)), worlds_at_once(task)
+    for start in range(0, count, worlds):
+        part = episodes[start : start + worlds]
         batch = Batch(task, len(part), levels=levels)
         for playing in play(batch, agent, first + start):
             part["return"] += batch.rewards * playing
             part["steps"] += playing
-        part["success"], part["timeout"] = batch.success, batch.truncated
+        part["success"], part["timeout"] = batch.success, batch.truncated & ~batch.success
         for name, values in batch.figures().items():
             part[name] = values
     return episodes
 
 
 def summary(episodes: NDArray[np.void]) -> dict[str, Any]:
-    figures = (episodes.dtype.names or ())[len(EPISODE.descr) :]
     return {
         "episodes": len(episodes),
         "success_rate": float(episodes["success"].mean()),
@@ -79,7 +94,7 @@ def summary(episodes: NDArray[np.void]) -> dict[str, Any]:
         "timeout_rate": float(episodes["timeout"].mean()),
         "mean_return": float(episodes["return"].mean()),
         "mean_steps": float(episodes["steps"].mean()),
-        **{f"mean_{name}": float(episodes[name].mean()) for name in figures},
+        **{f"mean_{name}": float(episodes[name].mean()) for name in figures_in(episodes)},
     }
 
 

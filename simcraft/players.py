@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.lib.recfunctions import repack_fields
 from numpy.typing import NDArray
 
 from simcraft.arrays import shaped
@@ -16,6 +17,7 @@ from simcraft.tasks.task import Task
 from simcraft_bridge.client import Client, ClientLostError
 from simcraft_bridge.pool import play_all
 from simcraft_sim.errors import InputError
+from simcraft_sim.mission.video import Lens
 
 Result = TypeVar("Result")
 
@@ -25,6 +27,7 @@ class Played(NamedTuple):
 
     observations: NDArray[Any]
     senses: NDArray[np.void]
+    """Without their frames."""
     actions: NDArray[Any]
     """As the policy gave them, before any clipping."""
     commands: NDArray[np.uint8]
@@ -32,15 +35,18 @@ class Played(NamedTuple):
     rewards: NDArray[np.float32]
     success: bool
     timeout: bool
+    """Both are true of an episode that was to last until its time was up."""
     figures: dict[str, float]
 
 
 def play_episode(batch: Batch, policy: Callable[[NDArray[Any]], Any], seed: int) -> Played:
-    """In a batch of one world. The policy takes one observation, and gives one action."""
+    """In a batch of one world. The policy takes one row, and gives one action."""
     batch.reset([seed])
-    senses, space = batch.backend.senses[0], batch.task.action_space
+    senses, space = batch.backend.senses[:1], batch.task.action_space
+    senses = senses[[name for name in senses.dtype.names if name not in Lens().lengths]]
+    packed = repack_fields(senses.dtype)
     actions, commands, rewards = list[Any](), [], []
-    observations, sensed = [batch.observations[0].copy()], [senses.tobytes()]
+    observations, sensed = [batch.observations[0].copy()], [senses.astype(packed).tobytes()]
     while not (batch.terminated[0] or batch.truncated[0]) or not actions:
         action = policy(observations[-1].copy())
         try:
@@ -54,13 +60,13 @@ def play_episode(batch: Batch, policy: Callable[[NDArray[Any]], Any], seed: int)
             ) from None
         batch.step()
         observations.append(batch.observations[0].copy())
-        sensed.append(senses.tobytes())
+        sensed.append(senses.astype(packed).tobytes())
         actions.append(batch.actions[0].copy())
         commands.append(batch.commands.memory[0].copy())
         rewards.append(batch.rewards[0])
     history = (
         np.array(observations),
-        np.frombuffer(b"".join(sensed), senses.dtype),
+        np.frombuffer(b"".join(sensed), packed),
         np.array(actions, space.dtype),
         np.array(commands),
         np.array(rewards),

@@ -48,10 +48,14 @@ def print_scores(heading: str, scores: Mapping[str, Mapping[str, Any]]) -> None:
 
 
 def interval(difference: Mapping[str, Any]) -> str:
-    success, total = difference["success_rate"], difference["mean_return"]
-    mean, low, high = (100 * success[key] for key in ("mean", "low", "high"))
-    ends = "" if total["low"] is None else f" ({total['low']:+.3f} to {total['high']:+.3f})"
-    return f"success {mean:+.1f} points (95%: {low:+.1f} to {high:+.1f}), return {total['mean']:+.3f}{ends}"
+    mean, low, high = (100 * difference["success_rate"][key] for key in ("mean", "low", "high"))
+    parts = [f"success {mean:+.1f} points (95%: {low:+.1f} to {high:+.1f})"]
+    for key, score in difference.items():
+        if key != "success_rate":
+            ends = "" if score["low"] is None else f" ({score['low']:+.3f} to {score['high']:+.3f})"
+            share = "" if score["share"] is None else f" or {score['share']:+.1%}"
+            parts.append(f"{key.removeprefix('mean_').replace('_', ' ')} {score['mean']:+.3f}{ends}{share}")
+    return ", ".join(parts)
 
 
 @contextlib.contextmanager

@@ -9,15 +9,24 @@ from typing import TYPE_CHECKING, Any
 
 from simcraft.cli.console import interval, output, print_scores, working
 from simcraft.cli.flags import add_malmo, malmo_of, malmo_words
-from simcraft.cli.learning import GAME_STEPS, add_learning, folder_of, planned, resumable, resumed, train_with_progress
+from simcraft.cli.learning import (
+    GAME_STEPS,
+    add_learning,
+    check_plan,
+    folder_of,
+    planned,
+    resumable,
+    resumed,
+    train_with_progress,
+)
 from simcraft.cli.transfer import run_with_progress
 from simcraft.games import STAND_IN_NOTE, Malmo
 from simcraft.learn.runs import Run, RunFolder
-from simcraft.learn.settings import FINE_TUNING_SETTINGS
+from simcraft.learn.settings import FINE_TUNING_SETTINGS, NETWORK_SETTINGS
 from simcraft_sim.errors import InputError
 
 if TYPE_CHECKING:
-    from simcraft.learn.policy import Network
+    from simcraft.learn.network import Network
     from simcraft.learn.training import Training
     from simcraft.transfer.measuring import Transfer
 
@@ -44,6 +53,7 @@ def run(given: Namespace) -> dict[str, Any]:
         beside = given.source if given.source.name not in ("", "..") else given.source.resolve()
         folder = folder_of(given, beside.with_name(f"{beside.name}-tuned"))
         plan = _resumed(given, folder) if given.resume else _planned(given, parent)
+        check_plan(plan, device)
         pretrained = None if given.resume and folder.checkpoint.exists() else parent.policy().network
     words = ["simcraft", "finetune", str(given.source), "--resume", "--out", str(folder.path), *malmo_words(given)]
     words += ["--episodes", str(given.episodes)] if given.episodes else []
@@ -67,8 +77,9 @@ def _planned(given: Namespace, parent: RunFolder) -> Run:
     settings = dataclasses.asdict(stored.settings) | FINE_TUNING_SETTINGS
     fields = {"task": stored.task, "options": stored.options, "algo": stored.algo, "parent": str(parent.path)}
     plan = planned(given, settings, {"steps": GAME_STEPS}, **fields, played_in="unknown")
-    if (plan.settings.width, plan.settings.layers) != (stored.settings.width, stored.settings.layers):
-        raise InputError("fine-tuning keeps the run's network; leave out --width and --layers")
+    for name in NETWORK_SETTINGS:
+        if getattr(plan.settings, name) != getattr(stored.settings, name):
+            raise InputError(f"fine-tuning keeps the run's network; leave out --{name}")
     return plan
 
 

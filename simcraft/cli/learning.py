@@ -25,7 +25,7 @@ GAME_STEPS = 5000
 
 
 def add_learning(parser: ArgumentParser, default_budget: str, default_out: str, defaults: Mapping[str, Any]) -> None:
-    parser.add_argument("--device", default="auto", help="auto (default), cpu or cuda")
+    parser.add_argument("--device", default="auto", help="auto (default), cpu, cuda or mps")
     budget = parser.add_mutually_exclusive_group()
     budget.add_argument("--seconds", type=float, help="train for this long in all")
     budget.add_argument("--steps", type=int, help=f"train for this many steps in all (default: {default_budget})")
@@ -69,6 +69,16 @@ def resumed(given: Namespace, folder: RunFolder, stored: Run, **same: bool) -> R
     return checked(Run, vars(stored) | {"seconds": given.seconds, "steps": given.steps}, "setting")
 
 
+def check_plan(plan: Run, device: str) -> None:
+    """Refuse what is too large, before any folder is made."""
+    from simcraft.learn.sizing import check_room
+
+    task = plan.make_task()
+    check_room(task, plan.settings, device)
+    if task.channels:
+        plan.make_network()  # whose encoder may refuse the picture
+
+
 @contextlib.contextmanager
 def resumable(command: str) -> Iterator[None]:
     try:
@@ -88,6 +98,7 @@ def train_with_progress(training: "Training") -> None:
 
         def on_point(point: "Point") -> None:
             steps = f"{point.steps / 1e6:.2f} M" if point.steps >= 1e5 else f"{point.steps:,.0f}"
-            report(training.done, f"{point.seconds:.0f} s, {steps} steps, success {point.success_rate:.1%}")
+            scores = f"success {point.success_rate:.1%}, return {point.mean_return:.2f}"
+            report(training.done, f"{point.seconds:.0f} s, {steps} steps, {scores}")
 
         training.train(on_point)

@@ -9,14 +9,25 @@ from typing import TYPE_CHECKING, Any
 
 from simcraft.cli.console import output, print_scores, working
 from simcraft.cli.flags import add_malmo, add_options, malmo_of, malmo_words, task_of
-from simcraft.cli.learning import GAME_STEPS, add_learning, folder_of, planned, resumable, resumed, train_with_progress
+from simcraft.cli.learning import (
+    GAME_STEPS,
+    add_learning,
+    check_plan,
+    folder_of,
+    planned,
+    resumable,
+    resumed,
+    train_with_progress,
+)
 from simcraft.games import STAND_IN_NOTE
 from simcraft.learn.runs import Run, RunFolder
-from simcraft.learn.settings import CUDA_SETTINGS, GAME_SETTINGS
+from simcraft.learn.settings import GAME_SETTINGS
 from simcraft_sim.errors import InputError
 
 if TYPE_CHECKING:
     from simcraft.learn.training import Training
+
+SCORED, SCORED_WITH_PICTURES = 1000, 200
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,6 +48,7 @@ def run(given: Namespace) -> dict[str, Any]:
             device = device_for(given.device, simulating=not malmo)
             folder = folder_of(given, Path("runs", given.task))
             plan = _resumed(given, folder) if given.resume else _planned(given, device)
+            check_plan(plan, device)
             players = None
             if malmo:
                 from simcraft.players import players_at
@@ -56,9 +68,10 @@ def run(given: Namespace) -> dict[str, Any]:
 
 
 def _planned(given: Namespace, device: str) -> Run:
+    from simcraft.learn.sizing import default_settings
+
     task = task_of(given.task, given)
-    on_cuda = CUDA_SETTINGS | {"worlds": task.capacity.at_most(CUDA_SETTINGS["worlds"])}
-    settings = {**task.learner_settings, **(GAME_SETTINGS if given.malmo else {} if device == "cpu" else on_cuda)}
+    settings = {**task.learner_settings, **GAME_SETTINGS} if given.malmo else default_settings(task, device)
     budget = {"steps": GAME_STEPS} if given.malmo else {"seconds": task.training_seconds}
     fields = {"task": given.task, "options": dataclasses.asdict(task.options), "algo": given.algo}
     plan = planned(given, settings, budget, **fields, played_in="unknown" if given.malmo else "simulator")
@@ -66,7 +79,8 @@ def _planned(given: Namespace, device: str) -> Run:
         raise InputError("--anchor-weight and --exploration are for `simcraft finetune`; leave them out")
     if plan.settings.window > 1 and not given.malmo:
         raise InputError("--window is for learning in a game; add --malmo, or use --epochs")
-    task.capacity.check_room(plan.settings.worlds)
+    if given.encoder not in (None, "auto") and not task.channels:
+        raise InputError("--encoder is for pictures; add -o observation=pixels")
     return plan
 
 
@@ -84,12 +98,14 @@ def _resumed(given: Namespace, folder: RunFolder) -> Run:
 
 
 def _evaluate(training: "Training") -> dict[str, Any]:
-    from simcraft.evaluation import evaluate, evaluate_training_levels
+    from simcraft.evaluation import Agent, evaluate, evaluate_training_levels
 
     task, policy = training.run.make_task(), training.folder.policy()
-    scores = {"trained": evaluate(task, policy)} | {agent: evaluate(task, agent) for agent in ("expert", "random")}
+    episodes = SCORED_WITH_PICTURES if task.channels else SCORED
+    agents: dict[str, Agent] = {"trained": policy, "expert": "expert", "random": "random"}
+    scores = {name: evaluate(task, agent, episodes) for name, agent in agents.items()}
     if task.options.levels:
-        scores["training_levels"] = evaluate_training_levels(task, policy)
+        scores["training_levels"] = evaluate_training_levels(task, policy, episodes)
     return training.conclude(scores) | scores.pop("trained") | scores
 
 

@@ -25,6 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--max-gap", type=_share, metavar="SHARE", help="fail if success falls by more than this: 0.03, or 3%%"
     )
+    parser.add_argument(
+        "--gap-in", metavar="SCORE", help="apply --max-gap to the return or a figure, such as logs, as a share of it"
+    )
     add_malmo(parser, required=True)
 
 
@@ -38,6 +41,8 @@ def _share(text: str) -> float:
 def run(given: Namespace) -> dict[str, Any]:
     malmo = malmo_of(given)
     assert malmo
+    if given.gap_in and given.max_gap is None:
+        raise InputError("--gap-in says which score --max-gap limits; add --max-gap")
     with working("Starting"):
         import numpy as np
 
@@ -55,7 +60,8 @@ def run(given: Namespace) -> dict[str, Any]:
             raise InputError(
                 "scripted agents read the simulator's world, so the game has only --agent random, or a run"
             )
-        transfer = Transfer(agent, task, malmo, path, given.episodes, given.seed, given.resume, given.max_gap)
+        check = given.max_gap, (given.gap_in or "success").removeprefix("mean_")
+        transfer = Transfer(agent, task, malmo, path, given.episodes, given.seed, given.resume, *check)
     with_resume = f"add {shlex.join(['--resume', '--out', str(path)])} to go on"
     try:
         return run_with_progress(transfer, "Playing")
@@ -95,5 +101,6 @@ def show(result: dict[str, Any]) -> None:
         lines.append(f"Dropped:    {result['dropped']} episodes, whose levels were played again.")
     lines.append(f"Report:     {result['report']}")
     if "passed" in result:
-        lines.append(f"{'Passed: within' if result['passed'] else 'Failed: over'} {100 * result['max_gap']:g} points.")
+        unit = " points" if result["gap_in"] == "success" else f"% of the simulator's {result['gap_in']}"
+        lines.append(f"{'Passed: within' if result['passed'] else 'Failed: over'} {100 * result['max_gap']:g}{unit}.")
     output.print("\n".join(lines + [STAND_IN_NOTE] * result["stand_in"]))

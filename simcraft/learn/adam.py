@@ -14,9 +14,12 @@ class Adam:
         self.counts = [parameter.new_zeros(()) for parameter in self.parameters]
 
     def descend(self, loss: Tensor, step_size: float) -> None:
-        gradients = list(torch.autograd.grad(loss, self.parameters))
+        # A convolution's gradient can be channels last, and the fused step pairs numbers by their place in memory.
+        gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, self.parameters)]
         with torch.no_grad():
-            norm = torch.nn.utils.get_total_norm(gradients, foreach=True)
+            excess = (torch.nn.utils.get_total_norm(gradients) / self.max_grad_norm).clamp(min=1)
+            if excess.is_mps:  # whose fused step does not scale gradients
+                gradients = [gradient / excess for gradient in gradients]
             adam(
                 self.parameters,
                 gradients,
@@ -25,7 +28,7 @@ class Adam:
                 [],
                 self.counts,
                 fused=True,
-                grad_scale=(norm / self.max_grad_norm).clamp(min=1),
+                grad_scale=None if excess.is_mps else excess,
                 lr=step_size,
                 beta1=0.9,
                 beta2=0.99,

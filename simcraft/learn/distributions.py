@@ -34,7 +34,7 @@ class Categorical:
 
     def sample(self, random: Generator) -> Tensor:
         draws = torch.rand(self.log_probabilities.shape[1], generator=random, device=random.device)
-        return (self.log_probabilities[:-1].exp().cumsum(0) < draws).sum(0)
+        return (self.log_probabilities[:-1].exp().cumsum(0) < draws.to(self.log_probabilities.device)).sum(0)
 
     def sample_on_host(self, random: np.random.Generator) -> Tensor:
         logs = self.log_probabilities.numpy()
@@ -68,7 +68,7 @@ class Gaussian:
         return self._shifted(torch.from_numpy(random.standard_normal(self.means.shape, np.float32)))
 
     def _shifted(self, noise: Tensor) -> Tensor:
-        return self.means.addcmul(noise, self.log_std.exp()).T
+        return self.means.addcmul(noise.to(self.means.device), self.log_std.exp()).T
 
     def likeliest(self) -> Tensor:
         return self.means.T.clamp(-1, 1).contiguous()

@@ -1,7 +1,6 @@
 """PPO on whole episodes from games. They act on a copy of the network, so an update holds none of them up."""
 
 import copy
-import functools
 import itertools
 import threading
 from collections import deque
@@ -14,12 +13,14 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from simcraft.batch import Batch
-from simcraft.learn.policy import Network
-from simcraft.learn.ppo import Learner, advantages_of
+from simcraft.learn.network import Network
+from simcraft.learn.ppo import Learner, Sequences, advantages_of
 from simcraft.learn.settings import PPOSettings
 from simcraft.players import Played, Players, play_episode
 from simcraft_bridge.client import ClientLostError
 from simcraft_sim.errors import RunError
+
+SEQUENCE_STEPS = 32
 
 
 class Experience(NamedTuple):
@@ -82,16 +83,17 @@ class GamePPO(Learner):
             self._episodes.close()
 
     def _play(self, batch: Batch, seed: int) -> Experience:
-        taken: list[float] = []
-        policy = functools.partial(self._sample, np.random.default_rng(seed), taken)
-        return Experience(play_episode(batch, policy, seed), np.array(taken, np.float32))
+        random, taken, states = np.random.default_rng(seed), [], self._actor.blank_states(1)
 
-    @torch.no_grad()
-    def _sample(self, random: np.random.Generator, taken: list[float], observation: NDArray[Any]) -> Any:
-        distribution, _ = self._actor(torch.from_numpy(observation)[None])
-        actions = distribution.sample_on_host(random)
-        taken.append(distribution.log_probability(actions).item())
-        return actions.numpy()[0]
+        @torch.no_grad()
+        def sample(observation: NDArray[Any]) -> Any:
+            nonlocal states
+            distribution, _, states = self._actor.unroll(torch.from_numpy(observation)[None], states)
+            actions = distribution.sample_on_host(random)
+            taken.append(distribution.log_probability(actions).item())
+            return actions.numpy()[0]
+
+        return Experience(play_episode(batch, sample, seed), np.array(taken, np.float32))
 
     def _update(self, episodes: list[Experience], remaining: float) -> None:
         """The episodes are laid end to end, as one world's. Their values are taken afresh, since some are old."""
@@ -100,16 +102,35 @@ class GamePPO(Learner):
         def joined(arrays: list[NDArray[np.generic]]) -> Tensor:
             return torch.from_numpy(np.concatenate(arrays)).to(self.device)
 
-        observations = joined([each.observations[:-1] for each in played])
+        seen = joined([each.observations for each in played])
+        finals = joined([np.arange(len(each.observations))[::-1] == 0 for each in played])
         rewards = joined([each.rewards for each in played]) * settings.reward_scale
-        over = joined([np.arange(len(each.actions))[::-1] == 0 for each in played])
-        with torch.no_grad():
-            _, values = self.network(observations)
-            _, final_values = self.network(joined([each.observations[-1:] for each in played]))
+        values, states = self._review(self.network, seen, finals)
+        observations, over = seen[~finals], finals.roll(-1)[~finals]
+        values, final_values = values[~finals], values[finals]
         bootstraps = torch.zeros_like(values)
         bootstraps[over] = final_values * joined([np.array([each.timeout]) for each in played])
         and_next = torch.cat([values, values.new_zeros(1)])
         advantages = advantages_of(rewards, and_next, over, bootstraps, settings.discount, settings.gae_lambda)
         actions = joined([each.actions for each in played])
         before = joined([episode.log_probabilities for episode in episodes])
-        self.descend(observations, actions, before, advantages, values, remaining)
+        sequences = None
+        if self.network.memory:
+            length = min(SEQUENCE_STEPS, len(over))
+            # The last sequence overlaps the one before it, so that all are as long.
+            starts = torch.arange(0, len(over), length, device=self.device).clamp(max=len(over) - length)
+            rows = starts + torch.arange(length, device=self.device)[:, None]
+            previous = (~finals).nonzero()[starts, 0] - 1
+            anchor_states = self._review(self.anchor, seen, finals)[1][previous] if self.anchor else None
+            sequences = Sequences(rows, over.roll(1)[rows], states[previous], anchor_states)
+        self.descend(observations, actions, before, advantages, values, remaining, sequences)
+
+    @torch.no_grad()
+    def _review(self, network: Network, observations: Tensor, finals: Tensor) -> tuple[Tensor, Tensor]:
+        """The value of each observation, and the memory after it."""
+        values, states, size = [], [network.blank_states(1)], self.settings.minibatch
+        for rows, firsts in zip(observations.split(size), finals.roll(1).split(size), strict=True):
+            _, part, following = network.unroll(rows, states[-1][-1:], firsts)
+            values.append(part)
+            states.append(following)
+        return torch.cat(values), torch.cat(states[1:])

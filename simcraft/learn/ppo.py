@@ -2,7 +2,8 @@
 
 import threading
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from torch import Tensor
 
 from simcraft.arrays import keep_freed_memory
 from simcraft.learn.adam import Adam
-from simcraft.learn.policy import Network
+from simcraft.learn.network import Network
 from simcraft.learn.settings import PPOSettings
 
 
@@ -30,6 +31,22 @@ def advantages_of(
     return advantages
 
 
+class Sequences(NamedTuple):
+    """Runs of consecutive steps, which a network with a memory learns from whole."""
+
+    rows: Tensor
+    """Where each step lies among the samples, shaped (steps, sequences)."""
+    firsts: Tensor
+    """Whether a step starts an episode, likewise."""
+    states: Tensor
+    """The memory before each sequence."""
+    anchor_states: Tensor | None = None
+
+    def chosen(self, columns: Tensor) -> "Sequences":
+        anchor_states = None if self.anchor_states is None else self.anchor_states[columns]
+        return Sequences(self.rows[:, columns], self.firsts[:, columns], self.states[columns], anchor_states)
+
+
 class Learner(ABC):
     """PPO's updates. Where the steps come from is left to a subclass. An `anchor` is a policy to stay close to."""
 
@@ -41,7 +58,7 @@ class Learner(ABC):
     def __init__(self, network: Network, settings: PPOSettings, anchor: Network | None = None) -> None:
         self.network, self.settings, self.anchor = network, settings, anchor
         self.device = network.scale.device
-        self.random = torch.Generator(self.device)
+        self.random = torch.Generator(self.device if self.device.type == "cuda" else "cpu")
         self.optimiser = Adam(network, settings.max_grad_norm)
 
     @abstractmethod
@@ -66,16 +83,24 @@ class Learner(ABC):
         advantages: Tensor,
         values: Tensor,
         remaining: float,
+        sequences: Sequences | None = None,
     ) -> None:
         """Each tensor has a row for each step. `before` is the log-probability with which its action was taken."""
         settings, returns = self.settings, advantages + values
         advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
         samples = observations, actions, before, advantages, returns
         for _ in range(settings.epochs):
-            order = torch.randperm(len(actions), generator=self.random, device=self.device)
-            for rows in order.split(settings.minibatch):
-                loss = self.loss(*(sample.index_select(0, rows) for sample in samples), remaining=remaining)
+            for rows, chosen in self._minibatches(len(actions), sequences):
+                minibatch = (sample.index_select(0, rows) for sample in samples)
+                loss = self.loss(*minibatch, remaining=remaining, sequences=chosen)
                 self.optimiser.descend(loss, settings.learning_rate * remaining)
+
+    def _minibatches(self, steps: int, sequences: Sequences | None) -> Iterator[tuple[Tensor, Sequences | None]]:
+        length, count = sequences.rows.shape if sequences else (1, steps)
+        order = torch.randperm(count, generator=self.random, device=self.random.device).to(self.device)
+        for indices in order.split(max(self.settings.minibatch // length, 1)):
+            chosen = sequences.chosen(indices) if sequences else None
+            yield chosen.rows.flatten() if chosen else indices, chosen
 
     def loss(
         self,
@@ -86,9 +111,13 @@ class Learner(ABC):
         returns: Tensor,
         *,
         remaining: float,
+        sequences: Sequences | None = None,
     ) -> Tensor:
         settings = self.settings
-        distribution, values = self.network(observations)
+        states, anchor_states, firsts = self.network.blank_states(len(observations)), None, None
+        if sequences:
+            states, anchor_states, firsts = sequences.states, sequences.anchor_states, sequences.firsts.flatten()
+        distribution, values, _ = self.network.unroll(observations, states, firsts)
         ratios = (distribution.log_probability(actions) - before).exp()
         gain = torch.minimum(ratios * advantages, ratios.clamp(1 - settings.clip, 1 + settings.clip) * advantages)
         entropy = distribution.entropy()
@@ -96,7 +125,9 @@ class Learner(ABC):
         loss: Tensor = settings.value_weight * value_error - gain.mean() - settings.entropy_weight * remaining * entropy
         if self.anchor:
             with torch.no_grad():
-                anchored, _ = self.anchor(observations)
+                anchored, *_ = self.anchor.unroll(
+                    observations, states if anchor_states is None else anchor_states, firsts
+                )
             # From the new policy's side, the divergence would forbid every action that the old one never took.
             loss = loss + settings.anchor_weight * distribution.divergence_from(anchored)
         return loss
@@ -108,56 +139,62 @@ class Learner(ABC):
 
 
 class PPO(Learner):
+    """The environment gives rows. Its worlds are on the network's device, or else on the CPU."""
+
     def __init__(self, envs: VectorEnv[Any, Any, Any], network: Network, settings: PPOSettings) -> None:
         super().__init__(network, settings)
         self.envs, device = envs, self.device
         keep_freed_memory()
 
-        steps, worlds = settings.horizon, envs.num_envs
-
-        def rows_in(space: Any, count: int) -> Tensor:
-            dtype = getattr(torch, np.dtype(space.dtype).name)
-            return torch.zeros(count, worlds, *space.shape, dtype=dtype, device=device)
-
-        self.observations = rows_in(network.observation_space, steps + 1)
+        steps, worlds, space = settings.horizon, envs.num_envs, network.action_space
+        self.observations = torch.zeros(steps + 1, worlds, network.row_length, dtype=network.row_type, device=device)
         self.values = torch.zeros(steps + 1, worlds, device=device)
-        self.actions = rows_in(network.action_space, steps)
+        action_type = getattr(torch, np.dtype(space.dtype).name)
+        self.actions = torch.zeros(steps, worlds, *space.shape or (), dtype=action_type, device=device)
         self.log_probabilities, self.rewards, self.bootstraps = torch.zeros(3, steps, worlds, device=device)
         self.over, self.success = torch.zeros(2, steps, worlds, dtype=torch.bool, device=device)
         self.steps = steps * worlds
 
     def start(self, seed: int) -> None:
         self.random.manual_seed(seed)
-        self.observations[-1] = torch.as_tensor(self.envs.reset(seed=seed)[0])
+        self.observations[-1].copy_(torch.as_tensor(self.envs.reset(seed=seed)[0]))
+        self.states = self.first_states = self.network.blank_states(self.envs.num_envs)
 
     def iterate(self, remaining: float, stop: threading.Event | None = None) -> Tensor:
         self.roll_out()
         self.update(remaining)
-        return torch.stack([self.over.sum(), self.success.sum(), self.rewards.sum()])
+        return torch.stack([self.over.sum().float(), self.success.sum().float(), self.rewards.sum()])
 
     def check(self) -> None:
         getattr(self.envs, "synchronize", lambda: None)()
 
     @torch.no_grad()
     def roll_out(self) -> None:
-        on_host = self.device.type == "cpu"
+        network, device, on_host = self.network, self.device, self.device.type != "cuda"
         self.observations[0] = self.observations[-1]
+        self.first_states = states = self.states
         self.bootstraps.zero_()
         for step, actions in enumerate(self.actions):
-            distribution, self.values[step] = self.network(self.observations[step])
+            distribution, self.values[step], states = network.unroll(self.observations[step], states)
             actions.copy_(distribution.sample(self.random))
             self.log_probabilities[step] = distribution.log_probability(actions)
 
-            *results, info = self.envs.step(actions.numpy() if on_host else actions)
-            self.observations[step + 1], self.rewards[step], terminated, truncated = map(torch.as_tensor, results)
-            torch.logical_or(terminated, truncated, out=self.over[step])
-            self.success[step] = torch.as_tensor(info["final_info"]["success"])
+            *results, info = self.envs.step(actions.cpu().numpy() if on_host else actions)
+            observations, rewards, terminated, truncated = map(torch.as_tensor, results)
+            self.observations[step + 1].copy_(observations)
+            self.rewards[step].copy_(rewards)
+            self.over[step].copy_(terminated | truncated)
+            self.success[step].copy_(torch.as_tensor(info["final_info"]["success"]))
             # Finding the few time-outs would make the host wait for a GPU, so there every world is valued.
-            if not on_host or truncated.any():
-                rows = truncated if on_host else slice(None)
-                _, last_values = self.network(torch.as_tensor(info["final_obs"])[rows])
-                self.bootstraps[step, rows] = last_values * truncated[rows]
-        _, self.values[-1] = self.network(self.observations[-1])
+            if not on_host:
+                self.bootstraps[step] = network.unroll(torch.as_tensor(info["final_obs"]), states)[1] * truncated
+            elif truncated.any():
+                finals, rows = torch.as_tensor(info["final_obs"])[truncated], truncated.nonzero()[:, 0].to(device)
+                self.bootstraps[step, rows] = network.unroll(finals.to(device), states[rows])[1]
+            if network.memory:
+                states = states.masked_fill(self.over[step, :, None], 0)
+        self.states = states
+        self.values[-1] = network.unroll(self.observations[-1], states)[1]
 
     def update(self, remaining: float) -> None:
         settings = self.settings
@@ -167,4 +204,8 @@ class PPO(Learner):
         )
         samples = self.observations[:-1], self.actions, self.log_probabilities, advantages, self.values[:-1]
         observations, actions, before, advantages, values = (sample.flatten(0, 1) for sample in samples)
-        self.descend(observations, actions, before, advantages, values, remaining)
+        sequences = None
+        if self.network.memory:
+            rows = torch.arange(self.steps, device=self.device).view_as(self.over)
+            sequences = Sequences(rows, torch.cat([torch.zeros_like(self.over[:1]), self.over[:-1]]), self.first_states)
+        self.descend(observations, actions, before, advantages, values, remaining, sequences)

@@ -16,7 +16,8 @@ from simcraft_sim.errors import InputError
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from simcraft.learn.policy import Network, Policy
+    from simcraft.learn.network import Network
+    from simcraft.learn.policy import Policy
     from simcraft.tasks.task import Task
 
 FORMAT = 1
@@ -48,10 +49,19 @@ class Run:
         return make_task(self.task, **self.options)
 
     def make_network(self) -> "Network":
-        from simcraft.learn.policy import Network
+        from simcraft.learn.network import Network
 
-        task = self.make_task()
-        return Network(task.observation_space, task.action_space, self.settings.width, self.settings.layers)
+        task, settings = self.make_task(), self.settings
+        return Network(
+            task.observation_space,
+            task.action_space,
+            settings.width,
+            settings.layers,
+            memory=settings.memory,
+            encoder=settings.encoder,
+            channels=task.channels,
+            sights=task.sights,
+        )
 
 
 class RunFolder:

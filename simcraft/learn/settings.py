@@ -1,7 +1,7 @@
 """The learner's settings, apart from the learner so that flags can be listed without loading PyTorch."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -12,6 +12,7 @@ MAX_ROLLOUT = 1 << 25
 Count = Annotated[int, Field(ge=1, le=1 << 24)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Encoder = Literal["auto", "dense", "conv"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class PPOSettings:
     minibatch: Count = option(2048, "steps in each gradient step")
     width: Annotated[int, Field(ge=1, le=8192)] = option(128, "units in each hidden layer")
     layers: Annotated[int, Field(ge=1, le=16)] = option(2, "hidden layers")
+    encoder: Encoder = option("auto", "how pictures are read: dense, conv, or auto, which is dense for small ones")
+    memory: Annotated[int, Field(ge=0, le=4096)] = option(0, "units of a GRU that remembers the episode; 0 is none")
     learning_rate: Positive = option(5e-3, "Adam's first step size, which falls to zero over the budget")
     discount: Share = option(0.95, "gamma")
     gae_lambda: Share = option(0.8, "lambda of generalised advantage estimation")
@@ -40,6 +43,9 @@ class PPOSettings:
         if self.worlds * self.horizon > MAX_ROLLOUT:
             raise ValueError(f"worlds times horizon must be at most {MAX_ROLLOUT:,}")
 
+
+# Fine-tuning cannot change these.
+NETWORK_SETTINGS = ("width", "layers", "encoder", "memory")
 
 # A GPU needs large batches to hide the cost of its launches.
 CUDA_SETTINGS = {"worlds": 65536, "minibatch": 32768}

@@ -2,14 +2,16 @@
 
 import itertools
 import math
+from collections import deque
 from typing import Any
 
 import torch
 from scipy import optimize, special
 
 from simcraft.batch import Batch
-from simcraft.evaluation import play
-from simcraft.learn.policy import Network, Policy
+from simcraft.evaluation import play, worlds_at_once
+from simcraft.learn.distributions import Categorical
+from simcraft.learn.network import Network
 from simcraft.tasks.task import Task
 
 EPISODES, MOST_STEPS = 128, 200
@@ -32,10 +34,18 @@ def soften(network: Network, task: Task[Any], exploration: float) -> None:
 
 def _flatten(network: Network, task: Task[Any], exploration: float) -> None:
     """Scale the logits down, judging by the states that the policy meets in the simulator."""
-    batch = Batch(task, EPISODES)
-    steps = itertools.islice(play(batch, Policy(network), 0), MOST_STEPS)
-    seen = [torch.from_numpy(batch.observations[~(batch.terminated | batch.truncated)]) for _ in steps]
-    log_probabilities = network(torch.cat(seen).to(network.scale.device))[0].log_probabilities
+    batch = Batch(task, min(EPISODES, worlds_at_once(task)))
+    states, seen = network.blank_states(batch.count), []
+
+    def act(_: Any) -> Any:
+        nonlocal states
+        distribution, _, states = network.unroll(torch.from_numpy(batch.observations).to(states.device), states)
+        assert isinstance(distribution, Categorical)
+        seen.append(distribution.log_probabilities.cpu()[:, ~(batch.terminated | batch.truncated)])
+        return distribution.likeliest().cpu().numpy()
+
+    deque(itertools.islice(play(batch, act, 0), MOST_STEPS + 1), maxlen=0)
+    log_probabilities = torch.cat(seen, 1)
 
     def surplus(scale: float) -> float:
         return float(1 - (scale * log_probabilities).softmax(0).amax(0).mean()) - exploration

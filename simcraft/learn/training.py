@@ -16,7 +16,7 @@ from tensorboard.summary.writer.event_file_writer import EventFileWriter
 from simcraft.envs import VectorEnv
 from simcraft.interrupts import deferred_interrupt
 from simcraft.learn.curve import Point, plot, write_event
-from simcraft.learn.policy import Network
+from simcraft.learn.network import Network
 from simcraft.learn.ppo import PPO, Learner
 from simcraft.learn.runs import Run, RunFolder
 from simcraft_sim.errors import InputError, RunError
@@ -56,8 +56,9 @@ class Training:
         self.learner.start(self._seed())
 
     def _in_simulator(self, network: Network, device: str) -> Learner:
-        run, mode = self.run, AutoresetMode.SAME_STEP
-        envs = VectorEnv(run.task, run.settings.worlds, autoreset_mode=mode, device=device, copy=False, **run.options)
+        run, mode, device = self.run, AutoresetMode.SAME_STEP, "cpu" if device == "mps" else device
+        options = {"flat": True, **run.options}
+        envs = VectorEnv(run.task, run.settings.worlds, autoreset_mode=mode, device=device, copy=False, **options)
         return PPO(envs, network, run.settings)
 
     def _in_games(self, players: "Players", network: Network) -> Learner:

@@ -14,12 +14,13 @@ from pathlib import Path
 from typing import Any
 
 from simcraft.batch import Batch
-from simcraft.evaluation import first_seed, summary
+from simcraft.evaluation import actor_of, first_seed, summary
 from simcraft.files import unused_path, write_json
 from simcraft.game_batch import GameBatch
 from simcraft.games import Malmo, addresses_in, as_malmo
 from simcraft.interrupts import deferred_interrupt
 from simcraft.players import Played, Players, play_episode, players_at
+from simcraft.rows import unpacked
 from simcraft.tasks import make_task, task_name
 from simcraft.tasks.task import Task
 from simcraft.transfer.ledger import FORMAT, SIDES, Ledger, Pair, Side, scores_of
@@ -81,9 +82,12 @@ class Transfer:
         seed: int,
         resume: bool,
         max_gap: float | None = None,
+        gap_in: str = "success",
     ) -> None:
         self.task, self.malmo, self._policy, self._first = task, malmo, policy, first_seed(seed)
-        self._max_gap = max_gap
+        if gap_in not in (scores := ("success", "return", *task.figures)):
+            raise InputError(f"{task.name} has no score {gap_in!r}; choose from {', '.join(scores)}")
+        self._max_gap, self._gap_in = max_gap, gap_in
         stand_in_profile = malmo.stand_in_profile and dataclasses.asdict(malmo.stand_in_profile)
         plan: dict[str, Any] = {
             "task": task.name,
@@ -112,7 +116,7 @@ class Transfer:
         if not missing:
             self.ledger.open(self.episodes)
         else:
-            play_episode(self._simulator, self._ask, missing[0])  # a policy that fails should do so before a mission
+            play_episode(self._simulator, self._actor(), missing[0])  # a bad policy should fail before a mission
             with players_at(self.malmo, self.task) as players:
                 self.ledger.open(self.episodes)
                 players.game = self.game
@@ -131,13 +135,20 @@ class Transfer:
                     self.ledger.drop(str(result))
                 on_episode(len(self.pairs))
 
-    def _ask(self, observation: Any) -> Any:
+    def _actor(self) -> Policy:
+        """For one episode's rows."""
         with self._asking:
-            return self._policy(observation)
+            actor = actor_of(self._policy)
+
+        def ask(row: Any) -> Any:
+            with self._asking:
+                return actor(unpacked(self.task.observation_space, row))
+
+        return ask
 
     def _play(self, batch: GameBatch, seed: int) -> None:
         (client,) = batch.games.clients
-        game, episode = play_episode(batch, self._ask, seed), client.episode
+        game, episode = play_episode(batch, self._actor(), seed), client.episode
         assert episode
         assert episode.recording
         quit_code = episode.ended.quit_code if episode.ended else ""  # before our own `quit` can give one
@@ -147,7 +158,7 @@ class Transfer:
         except WireError as error:
             raise client.lose(error) from None
         with self._simulating:
-            simulated = play_episode(self._simulator, self._ask, seed)
+            simulated = play_episode(self._simulator, self._actor(), seed)
             comparison = self._replayer.compare(batch.levels, seed, game, lag)
         pair = Pair(
             episode=seed - self._first,
@@ -166,10 +177,11 @@ class Transfer:
         pairs = self.pairs
         simulator, game = (scores_of(pairs, side) for side in SIDES)
         difference = differences(simulator, game)
-        check = {
-            "max_gap": self._max_gap,
-            "passed": -difference["success_rate"]["mean"] <= (self._max_gap or 0) + 1e-12,
-        }
+        # Success may fall by so many points, and another score by that share of itself.
+        scale = 1 if self._gap_in == "success" else abs(simulator[self._gap_in].mean())
+        fall = simulator[self._gap_in].mean() - game[self._gap_in].mean()
+        passed = bool(fall <= (self._max_gap or 0) * scale + 1e-12)
+        check = {"max_gap": self._max_gap, "gap_in": self._gap_in, "passed": passed}
         return {
             "format": FORMAT,
             **self.plan,

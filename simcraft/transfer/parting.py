@@ -20,6 +20,7 @@ from simcraft_sim.backend import DIED, QUIT, QUOTA, REACHED, TIME_UP, TOUCHED, C
 from simcraft_sim.blocks import AIR, BY_KIND, FIRE, FRAGILE, FUEL, TRAITS
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.entity_kinds import GHAST
+from simcraft_sim.mission.elements import Producer
 from simcraft_sim.mission.level import Level
 from simcraft_sim.profile import LONGEST_DELAY, ends_of
 from simcraft_sim.simulator import Simulator
@@ -54,8 +55,10 @@ class Comparison:
 class Replayer:
     def __init__(self, task: Task[Any]) -> None:
         self._profile, lengths = task.profile, command_table(task.actions).lengths
+        # Frames are not compared, so none is drawn.
+        handlers = tuple(handler for handler in task.mission.handlers if not isinstance(handler, Producer))
         self._simulator = simulator = Simulator(
-            task.mission,
+            dataclasses.replace(task.mission, handlers=handlers),
             WORLDS,
             profile=dataclasses.replace(task.profile, command_delay=(0, LONGEST_DELAY)),
             wait_for_moves=False,

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from simcraft.evaluation import figures_in
+
 UPPER = 0.975
 
 
@@ -29,10 +31,12 @@ def paired_means(first: NDArray[np.float64], second: NDArray[np.float64]) -> dic
 
 
 def differences(first: NDArray[np.void], second: NDArray[np.void]) -> dict[str, Any]:
-    return {
-        "success_rate": paired_rates(first["success"], second["success"]),
-        "mean_return": paired_means(first["return"], second["return"]),
-    }
+    """In success, the return and each of the task's figures. `share` is the difference over the first's mean."""
+    result = {"success_rate": paired_rates(first["success"], second["success"])}
+    for name in ("return", *(name for name in figures_in(first) if name in figures_in(second))):
+        difference, size = paired_means(first[name], second[name]), abs(float(first[name].mean()))
+        result[f"mean_{name}"] = difference | {"share": difference["mean"] / size if size else None}
+    return result
 
 
 def is_better(difference: dict[str, Any]) -> bool:

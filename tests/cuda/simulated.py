@@ -13,7 +13,7 @@ import pytest
 import torch
 
 from simcraft import InputError, arrays
-from simcraft.learn.policy import Network
+from simcraft.learn.network import Network
 from simcraft.learn.ppo import PPO
 from simcraft.learn.settings import PPOSettings
 from simcraft_sim.compiled import cuda, records

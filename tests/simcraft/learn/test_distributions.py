@@ -7,7 +7,8 @@ from gymnasium.spaces import Box
 from torch import distributions as reference
 
 from simcraft.learn.distributions import Categorical, Gaussian
-from simcraft.learn.policy import Network, Policy
+from simcraft.learn.network import Network
+from simcraft.learn.policy import Policy
 from simcraft.learn.softening import soften
 
 PAIRS = Box(-1, 1, (2,), np.float32)

@@ -7,7 +7,8 @@ import torch
 
 from simcraft.evaluation import evaluate
 from simcraft.learn.adam import Adam
-from simcraft.learn.policy import Network, Policy
+from simcraft.learn.network import Network
+from simcraft.learn.policy import Policy
 from simcraft.learn.ppo import PPO, advantages_of
 from simcraft.learn.settings import PPOSettings
 

@@ -1,0 +1,87 @@
+"""From the bytes of pictures to the inputs of a network's first dense layer."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from simcraft.learn.settings import Encoder
+from simcraft_sim.errors import InputError
+
+MIDDLE, SPREAD = 112, 64  # of a byte of depth or colour
+MOST_DENSE_INPUTS = 1024
+MOST_DENSE_WEIGHTS = 1 << 26
+MOST_SMALL_PATCHES = 256
+FIRST_FILTERS, LATER_FILTERS = 16, 32
+# The CPU picks single numbers twice as fast as rows, so this many planes travel as one number.
+WORDS = {1: torch.float32, 2: torch.int64, 4: torch.complex128}
+
+
+class Planes(nn.Module):
+    """A centred plane for each channel of depth or colour, and then one of 0 or 1 for each group of kinds."""
+
+    table: Tensor | None
+
+    def __init__(self, shape: Sequence[int], channels: Sequence[str], sights: Sequence[Sequence[int]]) -> None:
+        super().__init__()
+        self.shape = tuple(shape)
+        table = _table_of(channels, sights) if "kind" in channels else None
+        self.register_buffer("table", table, persistent=False)
+        self.count = shape[2] if table is None else table.shape[1]
+
+    def forward(self, rows: Tensor) -> Tensor:
+        """Shaped (batch, height, width, planes)."""
+        if self.table is None:
+            return _centred(rows).view(len(rows), *self.shape)
+        # Both bytes of a pixel make one index, so a single look-up gives all its planes.
+        pixels = rows.int() if self.shape[2] == 1 else rows.flatten().clone().view(torch.int16).int() & 0xFFFF
+        word = WORDS.get(self.count) if rows.is_cpu else None
+        table = self.table.view(word).flatten() if word else self.table
+        return table.index_select(0, pixels.flatten()).view(torch.float32).view(len(rows), *self.shape[:2], self.count)
+
+
+def _table_of(channels: Sequence[str], sights: Sequence[Sequence[int]]) -> Tensor:
+    """The planes of every pixel that there can be."""
+    if not sights:
+        raise InputError("the task names no sights, so a network could see nothing in its colour map")
+    pixels = torch.arange(256 ** len(channels))
+    values = {name: pixels >> 8 * place & 0xFF for place, name in enumerate(channels)}
+    kinds = values.pop("kind")
+    groups = (torch.isin(kinds, torch.tensor(group)).float() for group in sights)
+    return torch.stack([*map(_centred, values.values()), *groups], 1)
+
+
+def _centred(tones: Tensor) -> Tensor:
+    return tones.to(torch.float32, copy=True).sub_(MIDDLE).mul_(1 / SPREAD)
+
+
+class PictureEncoder(nn.Module):
+    """`dense` passes the planes on. `conv` shrinks them first, by convolutions whose patches do not overlap."""
+
+    def __init__(self, planes: Planes, encoder: Encoder, units: int) -> None:
+        super().__init__()
+        self.planes, self.convolutions = planes, nn.ModuleList()
+        (height, width, _), depth = planes.shape, planes.count
+        self.inputs, self.outputs = math.prod(planes.shape), height * width * depth
+        if encoder == "dense" or (encoder == "auto" and self.outputs <= MOST_DENSE_INPUTS):
+            if self.outputs * units > MOST_DENSE_WEIGHTS:
+                raise InputError(
+                    f"a dense layer over {width}x{height} pictures has {self.outputs * units:,} weights; "
+                    "use --encoder conv"
+                )
+            return
+        patch, filters = 4 if height * width <= 16 * MOST_SMALL_PATCHES else 8, FIRST_FILTERS
+        while not self.convolutions or self.outputs > MOST_DENSE_INPUTS:
+            padding = (-height % patch + 1) // 2, (-width % patch + 1) // 2
+            convolution = nn.Conv2d(depth, filters, patch, patch, padding)
+            nn.init.kaiming_uniform_(convolution.weight)
+            self.convolutions.append(convolution)
+            height, width, depth = math.ceil(height / patch), math.ceil(width / patch), filters
+            self.outputs, patch, filters = height * width * depth, 2, LATER_FILTERS
+
+    def forward(self, rows: Tensor) -> Tensor:
+        features: Tensor = self.planes(rows).permute(0, 3, 1, 2)  # channels stay last in memory
+        for convolution in self.convolutions:
+            features = convolution(features).relu_()
+        return features.permute(0, 2, 3, 1).flatten(1)
