@@ -16,6 +16,7 @@ from simcraft.tasks.task import Task
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import InputError, MissionError
 from simcraft_sim.mission.approximations import name_approximations
+from simcraft_sim.mission.decorators import variants_of
 from simcraft_sim.mission.level import levels_of
 from simcraft_sim.mission.reader import read_mission
 
@@ -121,7 +122,7 @@ def level_in(path: Path, task: Task[Any]) -> tuple[Task[Any], Table]:
     """The level that a file draws, and the task sized to play it."""
     mission = read_mission(path, handlers=False)
     try:
-        task, level = task.fitted_to(mission), levels_of([mission], set_up=True)
+        task, level = task.fitted_to(mission), levels_of(variants_of(mission), set_up=True)
         batch = Batch(task, 1, levels=level)
         batch.reset(0)
         task.check_start(batch.backend.senses[0])

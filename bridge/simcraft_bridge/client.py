@@ -299,7 +299,8 @@ class Client:
     def _absorb(self, episode: Episode) -> None:
         self._absorbed_at = self.clock.now()
         if not episode.ended:
-            episode.absorb(self._host.getWorldState())
+            episode.absorb(state := self._host.getWorldState())
+            self._littered = episode.staging.widened(self._littered, state.observations)
             if episode.ended and self.link.module:  # it shows the end without reading the reward stream out
                 self.clock.wait(self.interrupted, LAST_REWARD_SECONDS)
                 episode.absorb(self._host.getWorldState())

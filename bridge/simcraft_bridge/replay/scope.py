@@ -14,6 +14,7 @@ from simcraft_sim.errors import InputError, MissionError
 from simcraft_sim.item_kinds import ITEM_KINDS, item_of
 from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.mission import elements as xml
+from simcraft_sim.mission.decorators import drawn_out, is_unseeded
 from simcraft_sim.mission.flat import flat_world
 from simcraft_sim.mission.reader import parse_mission
 
@@ -149,7 +150,9 @@ def scope_of(mission_init: bytes) -> Scope:
         # Its line number is that of the pruned copy.
         raise MissionError(f"the recording's mission cannot be played: {str(error).partition(': ')[2]}") from None
     seed = _seed(root.findtext("{*}ExperimentUID") or "")
-    return Scope(played, seed, list(dict.fromkeys(names)), not_compared, ranges)
+    if is_unseeded(played):
+        raise MissionError("the recording does not say what its <ClassroomDecorator> drew; give that a seed")
+    return Scope(drawn_out(played), seed, list(dict.fromkeys(names)), not_compared, ranges)
 
 
 def _is_simulated(item: Any) -> bool:

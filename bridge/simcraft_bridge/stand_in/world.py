@@ -20,6 +20,7 @@ from simcraft_sim.errors import InputError, MissionError
 from simcraft_sim.minecraft.health import DEATH_TICKS
 from simcraft_sim.minecraft.pausing import pause_updates, resume_updates
 from simcraft_sim.mission.approximations import name_approximations
+from simcraft_sim.mission.decorators import drawn_out, is_unseeded
 from simcraft_sim.mission.elements import Mission
 from simcraft_sim.mission.level import levels_of
 from simcraft_sim.profile import Profile
@@ -50,7 +51,7 @@ class World:
 
     def load(self, mission: Mission) -> None:
         """Get ready for a mission, or raise `MissionError` and stay as it is."""
-        self._level = levels_of([mission])
+        self._level, self._mission = levels_of([mission]), mission
         # All drawing is the level's, so that missions which differ only in that share a simulator.
         rules, last = dataclasses.replace(mission, decorators=(), placement=None, description=None), self._rules
         reused = last is not None and not mission.world.force_reset and _world_of(last) == _world_of(rules)
@@ -72,6 +73,8 @@ class World:
 
     def start(self, seed: int) -> Tick:
         simulator, world = self._simulator, self._simulator.worlds[0]
+        if is_unseeded(self._mission):
+            self._level = levels_of([drawn_out(self._mission, seed)])
         places = np.zeros(world["update_count"] * world["reused"], np.int64)
         self._run(pause_updates, places)
         simulator.resetter(self._level, np.zeros(1, np.int32), np.array([seed], np.uint64))(0, 1)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from simcraft.batch import Batch
-from simcraft.evaluation import episodes_of, evaluate_missions
+from simcraft.evaluation import episodes_of, evaluate_missions, level_in
 from simcraft.tasks import make_task
 from simcraft.tasks.find_the_goal.room import BACK, FORWARD, GROUND, LEFT, RIGHT, STOP
 from simcraft_sim.errors import MissionError
@@ -140,3 +140,11 @@ def test_the_text_view():
         "#.......#",
         "#" * 9,
     ]
+
+
+def test_an_unseeded_file_gives_each_episode_its_own_room(tmp_path):
+    (path := tmp_path / "room.xml").write_text(mission_xml(room("random")))
+    task, levels = level_in(path, make_task("find-the-goal"))
+    batch = Batch(task, 64, levels=levels)
+    batch.reset(0)
+    assert set(batch.backend.senses["x"]) == {0.5, 1.5, 2.5, 3.5, 4.5}
