@@ -23,6 +23,7 @@ class Settings(Record):
     width: I32
     length: I32
     command_delay: I32
+    published: Bool
 
 
 class Memory(Record):
@@ -40,6 +41,8 @@ class Memory(Record):
     vz: F32
     turned: F32
     """In a tick, on the way to those."""
+    ticks_away: F64
+    """How long it would take to turn to the goal and walk there."""
 
 
 @inline_rule
