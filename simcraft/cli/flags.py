@@ -100,4 +100,10 @@ def player_of(given: Namespace) -> "tuple[Task[Any], Agent]":
     if not folder.path.exists():
         raise InputError(f"{given.source} is neither a run folder nor a task; the tasks are {', '.join(CATALOGUE)}")
     run = folder.read()
-    return task_of(run.task, given, run.options), given.agent or folder.policy()
+    task = task_of(run.task, given, run.options)
+    if not given.agent and task.channels != (trained := run.make_task().channels):
+        raise InputError(
+            f"{folder.path} learnt from {', '.join(trained) or 'state'}, and cannot play from "
+            f"{', '.join(task.channels) or 'state'}; leave out -o observation and -o camera"
+        )
+    return task, given.agent or folder.policy()

@@ -14,7 +14,7 @@ from simcraft.files import replace_file
 
 
 class Point(NamedTuple):
-    """The time and steps so far, and the rewards and steps since the last point over the episodes that ended."""
+    """The time and steps so far, and the means of the episodes that ended since the last point."""
 
     seconds: float
     steps: float

@@ -72,7 +72,7 @@ class GamePPO(Learner):
             self._actor = copy.deepcopy(self.network).cpu()
         played = [episode.played for episode in rollout]
         totals = len(played), sum(each.success for each in played), sum(each.rewards.sum() for each in played)
-        return torch.tensor(totals, dtype=torch.float32, device=self.device)
+        return torch.tensor([*totals, self.steps], dtype=torch.float32).to(self.device)
 
     def check(self) -> None:
         if self._failure:

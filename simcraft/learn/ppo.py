@@ -66,7 +66,10 @@ class Learner(ABC):
 
     @abstractmethod
     def iterate(self, remaining: float, stop: threading.Event | None = None) -> Tensor:
-        """One rollout and update, with this share of the budget left. Gives the episodes, successes and reward."""
+        """One rollout and update, with this share of the budget left.
+
+        Gives the number of episodes that ended, and their successes, returns and steps in all.
+        """
 
     @abstractmethod
     def check(self) -> None:
@@ -159,11 +162,18 @@ class PPO(Learner):
         self.random.manual_seed(seed)
         self.observations[-1].copy_(torch.as_tensor(self.envs.reset(seed=seed)[0]))
         self.states = self.first_states = self.network.blank_states(self.envs.num_envs)
+        self._unfinished = torch.zeros(2, self.envs.num_envs, device=self.device)
 
     def iterate(self, remaining: float, stop: threading.Event | None = None) -> Tensor:
         self.roll_out()
         self.update(remaining)
-        return torch.stack([self.over.sum().float(), self.success.sum().float(), self.rewards.sum()])
+        # An episode counts when it ends, whole. Where all last as long, most rollouts end none.
+        over = self.over.float()
+        left_open = over.flip(0).cumsum(0).flip(0) == 0
+        paid = torch.stack([self.rewards, torch.ones_like(over)])
+        so_far = self._unfinished + paid.sum(1)
+        self._unfinished = self._unfinished * left_open[0] + (paid * left_open).sum(1)
+        return torch.stack([over.sum(), self.success.float().sum(), *(so_far - self._unfinished).sum(1)])
 
     def check(self) -> None:
         getattr(self.envs, "synchronize", lambda: None)()

@@ -35,7 +35,7 @@ def default_settings(task: Task[Any], device: str) -> dict[str, Any]:
     settings = PPOSettings(**task.learner_settings)
     on_cuda = device.startswith("cuda")
     if on_cuda:
-        worlds = task.capacity.at_most(CUDA_SETTINGS["worlds"])
+        worlds = task.capacity.at_most(CUDA_SETTINGS["worlds"], lens_of(task.mission).size)
         settings = dataclasses.replace(settings, worlds=worlds, minibatch=CUDA_SETTINGS["minibatch"])
 
     def is_too_large() -> bool:
@@ -53,8 +53,8 @@ def default_settings(task: Task[Any], device: str) -> dict[str, Any]:
 def bytes_needed(task: Task[Any], settings: PPOSettings) -> int:
     """Roughly, for the frames, the rollouts, the network and one pass through it. Worlds have their own limit."""
     row = sum(part.low.nbytes for part in parts_of(task.observation_space).values())
-    lengths, steps = lens_of(task.mission).lengths, settings.worlds * settings.horizon * settings.window
-    frames = settings.worlds * (4 * lengths["view"] + lengths["video"] + 3 * row)
+    steps = settings.worlds * settings.horizon * settings.window
+    frames = settings.worlds * (lens_of(task.mission).size + 3 * row)
     minibatch = max(settings.minibatch, settings.horizon) if settings.memory else settings.minibatch
     units = settings.width * settings.layers + 8 * settings.memory
     one_pass = max(min(minibatch, steps), settings.worlds) * 2 * (input_bytes(task) + 4 * units)
@@ -63,7 +63,7 @@ def bytes_needed(task: Task[Any], settings: PPOSettings) -> int:
 
 
 def check_room(task: Task[Any], settings: PPOSettings, device: str) -> None:
-    task.capacity.check_room(settings.worlds)
+    task.capacity.check_room(settings.worlds, lens_of(task.mission).size)
     if (needed := bytes_needed(task, settings)) > (there := memory_of(device)):
         raise InputError(
             f"learning needs about {needed / 2**30:,.0f} GB, and {device} has {there / 2**30:,.0f} GB; "

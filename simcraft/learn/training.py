@@ -56,7 +56,7 @@ class Training:
         self.learner.start(self._seed())
 
     def _in_simulator(self, network: Network, device: str) -> Learner:
-        run, mode, device = self.run, AutoresetMode.SAME_STEP, "cpu" if device == "mps" else device
+        run, mode, device = self.run, AutoresetMode.SAME_STEP, device if device.startswith("cuda") else "cpu"
         options = {"flat": True, **run.options}
         envs = VectorEnv(run.task, run.settings.worlds, autoreset_mode=mode, device=device, copy=False, **options)
         return PPO(envs, network, run.settings)
@@ -118,22 +118,20 @@ class Training:
 
     def _advance(self, interrupted: threading.Event) -> Point | None:
         """Iterate for a hundredth of the budget or a second, or in a game once. Only the point waits for a GPU."""
-        until, deadline, steps_before = min(self.done + 1 / POINTS, 1), self.seconds + 1, self.steps
-        totals = torch.zeros(3, device=self.learner.device)
+        until, deadline = min(self.done + 1 / POINTS, 1), self.seconds + 1
+        totals = torch.zeros(4, device=self.learner.device)
         while self.done < until and self.seconds < deadline and not interrupted.is_set():
             totals += self.learner.iterate(1 - self.done, interrupted)
             self.steps += self.learner.steps
             self.seconds = time.perf_counter() - self._started
             if self._players:
                 break
-        episodes, successes, reward = totals.tolist()
+        episodes, *sums = totals.tolist()
         if not all(tensor.isfinite().all() for tensor in self.learner.state().values()):
             raise RunError("the weights are no longer finite; start a new run with a lower --learning-rate")
         if not episodes:
             return None
-        return Point(
-            self.seconds, self.steps, successes / episodes, reward / episodes, (self.steps - steps_before) / episodes
-        )
+        return Point(self.seconds, self.steps, *(total / episodes for total in sums))
 
     def _describe(self, **changes: Any) -> None:
         self.run = dataclasses.replace(self.run, **changes)

@@ -24,7 +24,7 @@ PAGES = jinja2.Environment(
 
 
 def write_report(path: Path, result: dict[str, Any], pairs: list[Pair], task: Task[Any]) -> None:
-    batch = Batch(task, 1)
+    batch = Batch(task.watched(), 1)
     levels = [(pair, _map_of(batch, pair.seed)) for pair in sorted(pairs, key=_most_telling_first)]
     page = PAGES.get_template("report.html").render(
         result,

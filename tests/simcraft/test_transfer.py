@@ -13,8 +13,10 @@ from lxml import html
 import simcraft
 from simcraft.batch import Batch
 from simcraft.cli import main
+from simcraft.evaluation import evaluate
 from simcraft.players import play_episode
 from simcraft.tasks import make_task
+from simcraft.transfer.measuring import Transfer
 from simcraft.transfer.parting import Comparison, Replayer
 from simcraft.transfer.statistics import differences, is_better, paired_means, paired_rates
 from simcraft_bridge.lag import LagCounts
@@ -205,3 +207,35 @@ def test_a_game_whose_attacks_do_nothing_parts_from_the_simulator(name, options,
     senses["inventory"], senses["entities"]["life"] = senses["inventory"][0], 10
     first = replayer.compare(batch.levels, 1, played._replace(senses=senses), LagCounts()).first
     assert (first.field, first.cause) == (unseen, "rule" if name == "lava-corridor" else "chance")
+
+
+def test_a_played_episode_keeps_no_frames_and_one_that_lasted_is_a_success():
+    task = make_task("wood-harvest", seconds=12, goal=1, resolution=(64, 64))
+    batch = Batch(task, 1)
+    expert = batch.planner("expert")
+    played = play_episode(batch, lambda _: expert(None)[0], 1)
+    assert (played.success, played.timeout) == (True, True)
+    assert played.senses.itemsize < 64 * 64
+    assert played.senses["x"][-1] == batch.backend.senses["x"][0]
+    scores = evaluate(task, "expert", 4)
+    assert (scores["success_rate"], scores["timeout_rate"], scores["death_rate"]) == (1, 0, 0)
+
+
+def test_a_figure_is_compared_and_can_be_the_check(tmp_path):
+    task, seen = make_task("wood-harvest", seconds=1), []
+    transfer = Transfer(lambda each: seen.append(each) or 0, task, stand_in(), tmp_path, 2, 0, False)
+    transfer.run()
+    assert all(observation in task.observation_space for observation in seen)
+    for path, logs in zip(sorted(tmp_path.glob("episodes/*")), [(30, 28), (10, 6)], strict=True):
+        pair = json.loads(path.read_bytes())
+        pair["simulator"]["figures"]["logs"], pair["game"]["figures"]["logs"] = logs
+        path.write_text(json.dumps(pair))
+    for max_gap, passed in (0.15, True), (0.14, False):
+        result = Transfer(lambda _: 0, task, stand_in(), tmp_path, 2, 0, True, max_gap, "logs").run()
+        assert result["passed"] == passed
+    # The losses are 2 and 4 of a mean of 20, and Student's t for one degree of freedom is 12.706.
+    expected = {"mean": -3, "low": -15.706, "high": 9.706, "share": -0.15}
+    assert result["difference"]["mean_logs"] == pytest.approx(expected, abs=1e-3)
+    assert "-3.000 (-15.0%)" in (tmp_path / "report.html").read_text()
+    with pytest.raises(simcraft.InputError, match="choose from success, return, logs"):
+        Transfer(lambda _: 0, task, stand_in(), tmp_path, 2, 0, True, 0.1, "stone")

@@ -145,5 +145,5 @@ def test_every_command_plays_a_run_with_a_memory(tmp_path, monkeypatch, result, 
 
     replayed.clear()
     result("finetune", "run", "--malmo", "stand-in:3", "--steps", 300, "--episodes", 1, "--device", "cpu")
-    assert 0 <= max(replayed) < 1e-2
+    assert max(replayed) < 1e-4
     assert "--memory" in refusal("finetune", "run", "--malmo", "stand-in", "--memory", 0)

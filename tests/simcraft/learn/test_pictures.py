@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 import torch
 
+import simcraft
 from simcraft import InputError
 from simcraft.learn.adam import Adam
 from simcraft.learn.encoders import Planes
@@ -127,3 +128,16 @@ def test_ppo_learns_where_a_log_stands(encoder):
     for done in range(100):
         ppo.iterate(1 - done / 100)
     assert (Policy(network)(logs.draw()) == logs.columns // 4).mean() > 0.95
+
+
+def test_every_command_plays_a_run_with_pictures(tmp_path, monkeypatch, result, refusal):
+    monkeypatch.chdir(tmp_path)
+    flags = "-o", "seconds=2", "-o", "timing=ideal", "--worlds", 8, "--steps", 1, "--device", "cpu", "--out", "run"
+    trained = result("train", "wood-harvest", *flags)
+    assert (trained["episodes"], trained["mean_steps"]) == (200, 10)
+    env = gym.make("simcraft/WoodHarvest-v0")
+    assert simcraft.load("run")(env.reset(seed=0)[0]) in env.action_space
+    assert "learnt from depth, kind" in refusal("eval", "run", "-o", "camera=map")
+    assert "not pixels of shape (2, 32, 16, 2)" in refusal("eval", "run", "-o", "resolution=16x32", "--episodes", 2)
+    tuned = result("finetune", "run", "--malmo", "stand-in", "--steps", 20, "--episodes", 2, "--device", "cpu")
+    assert tuned["difference"].keys() == {"success_rate", "mean_return", "mean_logs"}

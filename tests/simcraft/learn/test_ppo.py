@@ -47,6 +47,22 @@ def test_a_time_out_is_bootstrapped_from_its_final_observation_and_a_death_is_no
     assert advantages.tolist() == [[1 - 2, 1 + 0.5 * 10 - 2, 1 + 0.5 * 4 - 2]]
 
 
+def test_an_episode_is_counted_whole_when_it_ends():
+    class Staggered(Fates):
+        """World 0 ends every second step, world 1 every fifth, and world 2 never. Each step pays 3."""
+
+        steps = 0
+
+        def step(self, actions):
+            self.steps += 1
+            observations, rewards, *_, info = super().step(actions)
+            return observations, 3 * rewards, self.steps % np.array([2, 5, 99]) == 0, np.zeros(3, bool), info
+
+    ppo = PPO(Staggered(), valuing_by_observation(), PPOSettings(horizon=3))
+    ppo.start(0)
+    assert [ppo.iterate(1.0).tolist() for _ in range(2)] == [[1, 0, 3 * 2, 2], [3, 0, 3 * 9, 2 + 2 + 5]]
+
+
 def test_advantages_do_not_cross_the_end_of_an_episode():
     rewards, values = torch.tensor([[1.0], [2.0], [4.0]]), torch.tensor([[0.0], [2.0], [0.0], [8.0]])
     advantages = advantages_of(rewards, values, torch.tensor([[False], [True], [False]]), torch.zeros(3, 1), 0.5, 0.5)
