@@ -50,7 +50,7 @@ class Network(nn.Module):
         self.encoder = PictureEncoder(Planes(picture.shape, channels, sights), encoder, width) if picture else None
         seen = self.encoder.outputs if self.encoder else 0
         # Adam moves every weight as far, so a picture's many inputs would move a unit too far at their full size.
-        damping = min(USUAL_INPUTS / max(seen, 1), 1)
+        damping = min(USUAL_INPUTS / max(seen, 1), 1.0)
         self.register_buffer("scale", torch.cat([torch.full((seen,), damping), *map(_scale_of, parts.values())]))
         sizes = [len(self.scale), *[width] * layers]
         self.hidden = nn.ModuleList(itertools.starmap(nn.Linear, itertools.pairwise(sizes)))

@@ -18,8 +18,8 @@ from tests.simcraft.learn.elsewhere import DEVICE, PretendedGpu
 @pytest.mark.parametrize("in_game", [False, True])
 def test_a_learner_apart_from_its_worlds_learns_what_one_beside_them_does(tmp_path, in_game):
     settings = PPOSettings(worlds=4, minibatch=16, width=8, memory=4, encoder="conv", max_grad_norm=0.01)
-    options = {"observation": "pixels", "resolution": (8, 8), "size": 5, "fires": 0}
-    run = Run(task="fire-maze", options=options, settings=settings, seed=0, steps=1 if in_game else 128, versions={})
+    options = {"resolution": (8, 8), "seconds": 1}
+    run = Run(task="wood-harvest", options=options, settings=settings, seed=0, steps=1 if in_game else 64, versions={})
 
     def trained(device):
         folder = RunFolder(tmp_path / device)

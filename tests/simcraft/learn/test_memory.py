@@ -124,7 +124,7 @@ def test_every_command_plays_a_run_with_a_memory(tmp_path, monkeypatch, result, 
     assert result("train", "fire-maze", "--resume", "--steps", 256, "--out", "run", "--device", "cpu")["steps"] == 256
     folder, policy = RunFolder(tmp_path / "run"), simcraft.load("run")
     with torch.no_grad():  # so that what it does hangs on what it remembers
-        policy.network.cell.weight_hh *= 10
+        policy.network.cell.weight_hh *= 4
         policy.network.head.weight[:, 16:] *= 30
     folder.save(policy.network.state_dict(), folder.weights)
 
@@ -136,6 +136,7 @@ def test_every_command_plays_a_run_with_a_memory(tmp_path, monkeypatch, result, 
             played[-1].append(int(action := actor(observation)))
             observation, _, *ends, _ = env.step(action)
             over = any(ends)
+    assert all(len(set(actions)) > 1 for actions in played)
     steps = np.mean(list(map(len, played)))
     assert result("eval", "run", "--episodes", 4)["mean_steps"] == steps
     result("transfer", "run", "--malmo", "stand-in:3", "--episodes", 4)
@@ -144,6 +145,6 @@ def test_every_command_plays_a_run_with_a_memory(tmp_path, monkeypatch, result, 
         assert pair["game"]["actions"] == pair["simulator"]["actions"] == actions
 
     replayed.clear()
-    result("finetune", "run", "--malmo", "stand-in:3", "--steps", 300, "--episodes", 1, "--device", "cpu")
+    result("finetune", "run", "--malmo", "stand-in:3", "--steps", 150, "--episodes", 1, "--device", "cpu")
     assert max(replayed) < 1e-4
     assert "--memory" in refusal("finetune", "run", "--malmo", "stand-in", "--memory", 0)
