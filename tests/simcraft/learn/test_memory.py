@@ -123,9 +123,10 @@ def test_every_command_plays_a_run_with_a_memory(tmp_path, monkeypatch, result, 
     result("train", "fire-maze", "--memory", 8, "--steps", 1, "--out", "run", *small)
     assert result("train", "fire-maze", "--resume", "--steps", 256, "--out", "run", "--device", "cpu")["steps"] == 256
     folder, policy = RunFolder(tmp_path / "run"), simcraft.load("run")
-    with torch.no_grad():  # so that what it does hangs on what it remembers
-        policy.network.cell.weight_hh *= 4
-        policy.network.head.weight[:, 16:] *= 30
+    with torch.no_grad():  # a unit creeps up from 0 to 1, and each quarter of its way favours the next action
+        policy.network.cell.bias_ih[8:] = 2.5
+        policy.network.head.weight[:4, 16] = torch.tensor([0, 8, 16, 24])
+        policy.network.head.bias[:4] = torch.tensor([0, -2, -6, -12])
     folder.save(policy.network.state_dict(), folder.weights)
 
     env, played = Env("fire-maze", **folder.read().options), []
