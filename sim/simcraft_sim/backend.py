@@ -69,7 +69,7 @@ class Commands(Record):
 
 
 # Why a mission ended: flags, because several can hold at once.
-RUNNING, DIED, TOUCHED, QUIT, TIME_UP, QUOTA, REACHED = 0, 1, 2, 4, 8, 16, 32
+RUNNING, DIED, TOUCHED, QUIT, TIME_UP, QUOTA, REACHED, CAUGHT = 0, 1, 2, 4, 8, 16, 32, 128
 LOST = 64  # the game stopped answering, so nobody knows
 
 SEES_NOTHING, SEES_BLOCK, SEES_ENTITY = range(3)

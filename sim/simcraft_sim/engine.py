@@ -7,6 +7,7 @@ from simcraft_sim.compiled.instructions import prefetch
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import Array, items
 from simcraft_sim.errors import Fault
+from simcraft_sim.malmo.catching import check_catches
 from simcraft_sim.malmo.commands import next_command_due, run_commands, send
 from simcraft_sim.malmo.continuous import press_keys, release_controls, turn_head
 from simcraft_sim.malmo.drawing import draw_level, set_up, start_of
@@ -59,6 +60,7 @@ def tick(world: World, terrain: Terrain, player: Player, handlers: Handlers, age
     world.tick = until
     tick_entities(world, terrain, player)
     pay_for_deeds(world, handlers, agent)
+    check_catches(world, terrain, player, handlers, agent, True)
     idle = not (busy | player.stirred) and player.quiet == FOREVER and not agent.touch_reward
     if idle and until < handlers.time_limit:
         return

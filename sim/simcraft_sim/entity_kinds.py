@@ -21,6 +21,9 @@ class EntityKind(NamedTuple):
     height: float
     eye: float
     health: float
+    speed: float = 0.0
+    panic: float = 0.0
+    """How many times that speed it runs at."""
 
 
 ENTITY_KINDS = {
@@ -30,11 +33,11 @@ ENTITY_KINDS = {
     FIREBALL: EntityKind("Fireball", "fireball", 1, 1, 0.85, 0),
     MINECART: EntityKind("MinecartRideable", "minecart", 0.98, 0.7, 0.595, 4),
     GHAST: EntityKind("Ghast", "ghast", 4, 4, 2.6, 10),
-    PIG: EntityKind("Pig", "pig", 0.9, 0.9, 0.765, 10),
-    COW: EntityKind("Cow", "cow", 0.9, 1.4, 1.3, 10),
-    CHICKEN: EntityKind("Chicken", "chicken", 0.4, 0.7, 0.7, 4),
+    PIG: EntityKind("Pig", "pig", 0.9, 0.9, 0.765, 10, 0.25, 1.25),
+    COW: EntityKind("Cow", "cow", 0.9, 1.4, 1.3, 10, 0.2, 2),
+    CHICKEN: EntityKind("Chicken", "chicken", 0.4, 0.7, 0.7, 4, 0.25, 1.4),
 }
 ENTITY_NAMED = {entity.name: kind for kind, entity in ENTITY_KINDS.items()}
-WIDTH, HEIGHT, EYE, HEALTH = (
+WIDTH, HEIGHT, EYE, HEALTH, SPEED, PANIC = (
     np.array(column, np.float64) for column in [*zip(*ENTITY_KINDS.values(), strict=True)][2:]
 )

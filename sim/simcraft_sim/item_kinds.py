@@ -53,6 +53,7 @@ _RUNS = {
     296: "wheat bread " + " ".join(f"{material}_{piece}" for material in _ARMOUR_POINTS for piece in _PIECES),
     319: "porkchop cooked_porkchop painting golden_apple",
     328: "minecart saddle iron_door redstone snowball",
+    334: "leather",
     337: "clay_ball reeds paper book",
     344: "egg",
     348: "glowstone_dust fish cooked_fish dye bone sugar cake bed repeater cookie filled_map shears melon",

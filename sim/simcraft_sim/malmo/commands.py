@@ -8,6 +8,7 @@ from simcraft_sim.backend import QUIT, Commands, Verb
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.errors import Fault
+from simcraft_sim.malmo.catching import check_catches
 from simcraft_sim.malmo.chat import obey
 from simcraft_sim.malmo.continuous import continuous_command
 from simcraft_sim.malmo.discrete import discrete_command
@@ -72,6 +73,7 @@ def run_commands(world: World, terrain: Terrain, player: Player, handlers: Handl
                 check_touches(world, terrain, player, handlers, agent, False)
                 check_markers(player, handlers, agent, False)
                 player.stirred = True
+            check_catches(world, terrain, player, handlers, agent, False)
             ran = count if agent.fired else ran
     agent.waiting_count = count - ran
     for index in range(count - ran):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from simcraft_sim.backend import QUIT, QUOTA, REACHED, TIME_UP, TOUCHED, VERB_NAMED, Senses
+from simcraft_sim.backend import CAUGHT, QUIT, QUOTA, REACHED, TIME_UP, TOUCHED, VERB_NAMED, Senses
 from simcraft_sim.blocks import BY_NAME, FRAGILE, KIND, TRAITS, Block, block_named
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.entity_kinds import ENTITY_NAMED, MOBS
@@ -68,6 +68,7 @@ class HandlerTable:
             "time_limit": FOREVER,
             "discrete_verbs": 0,
             **{name: [] for name in ("commands", "touches", "markers", "quotas", "grids", "vicinities", "prices")},
+            "catches": [],
         }
         if not 0 <= self._fields["start_time"] < TICKS_A_DAY:
             raise MissionError(f"<StartTime> must be from 0 to {TICKS_A_DAY - 1}, not {mission.start_time}")
@@ -124,6 +125,8 @@ class HandlerTable:
                 # A mob that is not simulated is never there to be hit.
                 named = [(mob.reward, ENTITY_NAMED.get(name)) for mob in mobs for name in mob.type.split()]
                 fields["prices"] += [(reward, kind, 1, STRUCK) for reward, kind in named if kind in MOBS]
+            case xml.RewardForCatchingMob(specs) | xml.AgentQuitFromCatchingMob(specs):
+                fields["catches"] += [row for spec in specs for row in self._catches(spec)]
             case xml.RewardForSendingCommand(reward):
                 fields["command_reward"] = reward
             case xml.RewardForMissionEnd(rewards, reward_for_death):
@@ -178,6 +181,12 @@ class HandlerTable:
         for name in sorted(names | {f"flowing_{name}" for name in names & {"water", "lava"}}):
             block = block_named(name)
             yield *head, _matching_metas(block, spec), block.kind, behaviour
+
+    def _catches(self, spec: xml.MobQuit) -> list[tuple[Any, ...]]:
+        """Malmo never notes what it has paid for, so `oneshot` does nothing."""
+        head = (0, spec.reward) if isinstance(spec, xml.MobReward) else (self._bit(spec.description, CAUGHT), 0.0)
+        kinds = [kind for name in spec.type.split() if (kind := ENTITY_NAMED.get(name)) in MOBS]
+        return [(*head, kind, spec.anywhere, not isinstance(spec, xml.MobReward)) for kind in kinds]
 
     def _marker(self, marker: xml.MarkerReward | xml.MarkerQuit) -> tuple[Any, ...]:
         place = marker.x, marker.y, marker.z

@@ -61,6 +61,16 @@ class Price(Record):
     what: U8
 
 
+class Catch(Record):
+    """One kind of mob in one `Mob` entry, of a reward or of a quit."""
+
+    description: U64
+    reward: F32
+    kind: U8
+    anywhere: Bool
+    ends: Bool
+
+
 class Vicinity(Record):
     x: F64
     y: F64
@@ -132,6 +142,7 @@ class Handlers(Record, read_only=True):
     grids: Span[Grid]
     vicinities: Span[Vicinity]
     prices: Span[Price]
+    catches: Span[Catch]
     inventory: Span[Stack]
     ranges: Ranges
 

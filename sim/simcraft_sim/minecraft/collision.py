@@ -1,4 +1,4 @@
-"""Moving the player's box through blocks."""
+"""Moving the player's box, or an animal's, through blocks."""
 
 import math
 
@@ -35,14 +35,7 @@ def move(world: World, terrain: Terrain, player: Player, dx: float, dy: float, d
     start = box_of(player)
     if player.sneaking and player.on_ground:
         dx, dz = _keep_to_edge(world, terrain, start, dx, dz)
-    rise = clip(world, terrain, start, Y, dy)
-    box, x, z = _slide(world, terrain, shifted(start, 0.0, rise, 0.0), dx, dz)
-    if (x != dx or z != dz) and (player.on_ground or (rise != dy and dy < 0)):
-        higher, step_x, step_z, lift = _step_up(world, terrain, start, dx, dz, x * x + z * z)
-        if step_x * step_x + step_z * step_z > x * x + z * z:
-            rise = clip(world, terrain, higher, Y, -lift)
-            box, x, z = shifted(higher, 0.0, rise, 0.0), step_x, step_z
-
+    box, x, rise, z = travel(world, terrain, start, dx, dy, dz, bool(player.on_ground))
     set_box(player, box)
     player.blocked = x != dx or z != dz
     player.on_ground = rise != dy and dy < 0
@@ -54,6 +47,21 @@ def move(world: World, terrain: Terrain, player: Player, dx: float, dy: float, d
     player.peak = box.y0 if player.on_ground else max(player.peak, box.y0)
     if world.heights.traits & STICKY and (player.vx or player.vz):
         _sink_in_soul_sand(world, terrain, player)
+
+
+@inline_rule
+def travel(
+    world: World, terrain: Terrain, start: Box, dx: float, dy: float, dz: float, on_ground: bool
+) -> tuple[Box, float, float, float]:
+    """Where a box ends, and what was allowed along each axis. After a step-up, that along y is the way back down."""
+    rise = clip(world, terrain, start, Y, dy)
+    box, x, z = _slide(world, terrain, shifted(start, 0.0, rise, 0.0), dx, dz)
+    if (x != dx or z != dz) and (on_ground or (rise != dy and dy < 0)):
+        higher, step_x, step_z, lift = _step_up(world, terrain, start, dx, dz, x * x + z * z)
+        if step_x * step_x + step_z * step_z > x * x + z * z:
+            rise = clip(world, terrain, higher, Y, -lift)
+            box, x, z = shifted(higher, 0.0, rise, 0.0), step_x, step_z
+    return box, x, rise, z
 
 
 @inline_rule
@@ -103,8 +111,13 @@ def _shortened(distance: float) -> float:
 @inline_rule
 def _land(player: Player, drop: float) -> None:
     player.distance_travelled += floor(drop * 100 + 0.5)
-    # The game keeps the drop in 32 bits, which hides the last digits' error before rounding up.
-    hurt(player, float(ceil(float(np.float32(drop)) - SAFE_DROP)), PIERCING)
+    hurt(player, fall_damage(drop), PIERCING)
+
+
+@inline_rule
+def fall_damage(drop: float) -> float:
+    """The game keeps the drop in 32 bits, which hides the last digits' error before rounding up."""
+    return float(ceil(float(np.float32(drop)) - SAFE_DROP))
 
 
 @rule

@@ -2,10 +2,12 @@
 
 import math
 
+import numpy as np
+
 from simcraft_sim.compiled.chance import below
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
-from simcraft_sim.entity_kinds import FIREBALL, HEALTH, ITEM, MINECART, PLAYER_ID
+from simcraft_sim.entity_kinds import CHICKEN, COW, FIREBALL, GHAST, HEALTH, ITEM, MINECART, PIG, PLAYER_ID
 from simcraft_sim.item_kinds import ITEM_KINDS
 from simcraft_sim.minecraft.angles import look_vector
 from simcraft_sim.minecraft.boxes import floor, position
@@ -18,7 +20,21 @@ IMMUNE_TICKS = 10
 KNOCKBACK = 0.4
 FIREBALL_THRUST = 0.1
 CART_MENDING = 0.1  # health a tick
-GUNPOWDER, GHAST_TEAR, MINECART_ITEM = (ITEM_KINDS[name] for name in ("gunpowder", "ghast_tear", "minecart"))
+MINECART_ITEM = ITEM_KINDS["minecart"]
+
+# Each mob's two drops, with the fewest and the most of each.
+_DROPS = {
+    GHAST: (("ghast_tear", 0, 1), ("gunpowder", 0, 2)),
+    PIG: (("air", 0, 0), ("porkchop", 1, 3)),
+    COW: (("leather", 0, 2), ("beef", 1, 3)),
+    CHICKEN: (("feather", 0, 2), ("chicken", 1, 1)),
+}
+_LOOT = np.zeros((len(HEALTH), 2, 4), np.int64)
+"""For each kind and drop: the item, the item if the mob was burning, the fewest and the most."""
+_LOOT[list(_DROPS)] = [
+    [(ITEM_KINDS[name], ITEM_KINDS.get(f"cooked_{name}", ITEM_KINDS[name]), *counts) for name, *counts in drops]
+    for drops in _DROPS.values()
+]
 
 
 @rule
@@ -73,9 +89,10 @@ def _wound(world: World, player: Player, mob: Entity, damage: float, attacker: i
     if mob.health <= 0:
         mob.timer = 0
         player.mobs_killed += attacker == PLAYER_ID
-        if not mob.lootless:
-            toss(world, mob.chance, (mob.x, mob.y, mob.z), GHAST_TEAR, below(mob.chance, 2))
-            toss(world, mob.chance, (mob.x, mob.y, mob.z), GUNPOWDER, below(mob.chance, 3))
+        for drop in range(0 if mob.lootless else 2):
+            loot = _LOOT[mob.kind, drop]
+            count = loot[2] + below(mob.chance, loot[3] - loot[2] + 1)
+            toss(world, mob.chance, (mob.x, mob.y, mob.z), loot[1 if mob.fire else 0], count)
     return True
 
 

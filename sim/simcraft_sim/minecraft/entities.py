@@ -7,12 +7,13 @@ import numpy as np
 from simcraft_sim.compiled.chance import Stream, split
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
-from simcraft_sim.entity_kinds import FIREBALL, GHAST, HEALTH, HEIGHT, NOBODY, WIDTH
+from simcraft_sim.entity_kinds import FIREBALL, GHAST, HEALTH, HEIGHT, NOBODY, PIG, WIDTH
 from simcraft_sim.errors import Fault
 from simcraft_sim.minecraft.boxes import Box, Point, X, Y, Z, clip, floor, grown, overlap, shifted
 from simcraft_sim.minecraft.cells import place_of
 from simcraft_sim.minecraft.state import FOREVER, Entity, Terrain, World, unless_plain
 
+THINKING_PERIOD = 3
 CLEARANCE = 1e-7  # kept from walls, since a box that is derived from a position could be rounded into one
 
 
@@ -40,7 +41,9 @@ def spawn(world: World, kind: int, at: Point) -> Entity:
     entity.health, entity.hit_at = HEALTH[kind], -FOREVER
     entity.stack.item = entity.stack.count = entity.timer = entity.course = 0
     entity.on_ground = entity.gone = entity.floats = entity.lootless = entity.has_target = entity.has_waypoint = False
-    entity.unloaded = False
+    entity.unloaded = entity.panics = entity.swims = False
+    entity.route = entity.strolls_at = entity.fire = 0
+    entity.fallen = 0.0
     wake(world, entity)
     return entity
 
@@ -119,6 +122,27 @@ def is_mob(entity: Entity) -> bool:
 
 
 @inline_rule
+def is_animal(entity: Entity) -> bool:
+    return entity.kind >= PIG
+
+
+@inline_rule
+def thinks_now(world: World, mob: Entity) -> bool:
+    """Whether it considers new behaviours in this tick."""
+    return (world.tick - mob.born) % THINKING_PERIOD == 1
+
+
+@inline_rule
+def slow_to_rest(mob: Entity) -> None:
+    mob.vx, mob.vy, mob.vz = _unless_slight(mob.vx), _unless_slight(mob.vy), _unless_slight(mob.vz)
+
+
+@inline_rule
+def _unless_slight(speed: float) -> float:
+    return speed if abs(speed) >= 0.003 else 0.0
+
+
+@inline_rule
 def where(entity: Entity, late: bool) -> Point:
     """As the server has it, or a client that is a tick behind."""
     return (entity.old_x, entity.old_y, entity.old_z) if late else (entity.x, entity.y, entity.z)
@@ -141,8 +165,14 @@ def drift(world: World, terrain: Terrain, entity: Entity) -> None:
     dx, dy, dz = entity.vx, entity.vy, entity.vz
     box = box_around(entity)
     dy = clip(world, terrain, box, Y, dy)
-    dx = _short_of(dx, clip(world, terrain, shifted(box, 0.0, dy, 0.0), X, dx))
-    dz = _short_of(dz, clip(world, terrain, shifted(box, dx, dy, 0.0), Z, dz))
+    clip_x = clip(world, terrain, shifted(box, 0.0, dy, 0.0), X, dx)
+    settle(entity, clip_x, dy, clip(world, terrain, shifted(box, _short_of(dx, clip_x), dy, 0.0), Z, dz))
+
+
+@inline_rule
+def settle(entity: Entity, dx: float, dy: float, dz: float) -> None:
+    """Move by what blocks allow of the velocity."""
+    dx, dz = _short_of(entity.vx, dx), _short_of(entity.vz, dz)
     entity.on_ground = dy != entity.vy and entity.vy < 0
     entity.x, entity.z = entity.x + dx, entity.z + dz
     # Every block's top is a whole number of sixteenths.

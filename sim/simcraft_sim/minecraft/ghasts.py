@@ -9,12 +9,11 @@ from simcraft_sim.entity_kinds import EYE, FIREBALL, GHAST, NOBODY
 from simcraft_sim.minecraft.angles import sine_and_cosine, wrapped, yaw_towards
 from simcraft_sim.minecraft.boxes import box_of, ceil, eyes, grown, length, obstructed, overlap, position, shifted
 from simcraft_sim.minecraft.combat import FIREBALL_THRUST
-from simcraft_sim.minecraft.entities import box_around, drift, index_of, remove, spawn
+from simcraft_sim.minecraft.entities import box_around, drift, index_of, remove, slow_to_rest, spawn, thinks_now
 from simcraft_sim.minecraft.health import DEATH_TICKS, VOID
 from simcraft_sim.minecraft.rays import in_sight
 from simcraft_sim.minecraft.state import Entity, Player, Terrain, World
 
-THINKING_PERIOD = 3
 FOLLOW_RANGE, NOTICE_HEIGHT, FIRING_RANGE = 100.0, 4.0, 64.0
 CHARGED, SPENT = 20, -40
 HEAD_TURN = 10.0
@@ -25,7 +24,7 @@ ROAMING, THRUST, DRAG = 16.0, 0.1, 0.91
 @rule
 def tick_ghast(world: World, terrain: Terrain, player: Player, ghast: Entity) -> None:
     mount = index_of(world, ghast.owner + 0) if ghast.owner != NOBODY else -1
-    thinks = (world.tick - ghast.born) % THINKING_PERIOD == 1
+    thinks = thinks_now(world, ghast)
     if ghast.health > 0:
         _hunt(world, terrain, player, ghast, thinks)
     else:
@@ -81,17 +80,12 @@ def _shoot(world: World, player: Player, ghast: Entity) -> None:
 
 @inline_rule
 def _fly(world: World, terrain: Terrain, ghast: Entity, thinks: bool) -> None:
-    ghast.vx, ghast.vy, ghast.vz = _unless_slight(ghast.vx), _unless_slight(ghast.vy), _unless_slight(ghast.vz)
+    slow_to_rest(ghast)
     if ghast.health > 0:
         _steer(world, terrain, ghast, thinks)
     drag = DRAG * (0.6 if ghast.on_ground else 1.0)
     drift(world, terrain, ghast)
     ghast.vx, ghast.vy, ghast.vz = ghast.vx * drag, ghast.vy * drag, ghast.vz * drag
-
-
-@inline_rule
-def _unless_slight(speed: float) -> float:
-    return speed if abs(speed) >= 0.003 else 0.0
 
 
 @inline_rule

@@ -6,10 +6,11 @@ from simcraft_sim.blocks import AIR, PLATE
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import ARROW, FIREBALL, GHAST, ITEM, MINECART
+from simcraft_sim.minecraft.animals import jostle, tick_animal
 from simcraft_sim.minecraft.cells import DEVICE_DUE, STATE, cell_at, coordinates, write_cell
 from simcraft_sim.minecraft.devices import tread_on_plates, update_device
 from simcraft_sim.minecraft.drops import drop_block
-from simcraft_sim.minecraft.entities import forget_the_gone
+from simcraft_sim.minecraft.entities import forget_the_gone, is_animal
 from simcraft_sim.minecraft.ghasts import tick_ghast, tick_minecart
 from simcraft_sim.minecraft.hands import hand_is_busy, use_hand
 from simcraft_sim.minecraft.igniting import ignite_from_lava, lava_may_ignite
@@ -72,6 +73,7 @@ def tick_entities(world: World, terrain: Terrain, player: Player) -> None:
     if (due or player.stirred) and world.entity_count:
         if player.health > 0:
             pick_up(world, player)
+            jostle(world, player)
         if world.entities_due == 0:
             forget_the_gone(world)
 
@@ -95,6 +97,9 @@ def _run_entities(world: World, terrain: Terrain, player: Player) -> None:
         if entity.gone or world.tick >= ends:
             entity.gone, due = True, 0
             continue
+        if entity.asleep and is_animal(entity):
+            ends = entity.born + entity.strolls_at
+            entity.asleep = world.tick < ends
         due = min(due, ends if entity.asleep else world.tick + 1)
         if entity.asleep:
             continue
@@ -108,6 +113,8 @@ def _run_entities(world: World, terrain: Terrain, player: Player) -> None:
             tick_arrow(world, terrain, player, entity)
         elif kind == MINECART:
             tick_minecart(world, terrain, entity)
+        elif is_animal(entity):
+            tick_animal(world, terrain, player, entity)
     world.entities_due = min(world.entities_due, due)
 
 

@@ -9,6 +9,7 @@ from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.minecraft.angles import sine_and_cosine
 from simcraft_sim.minecraft.boxes import (
     Box,
+    Point,
     Y,
     box_of,
     clip,
@@ -25,13 +26,14 @@ from simcraft_sim.minecraft.cells import cell_at, traits
 from simcraft_sim.minecraft.collision import move
 from simcraft_sim.minecraft.currents import current_in
 from simcraft_sim.minecraft.health import liquid_around
-from simcraft_sim.minecraft.state import Player, Terrain, World
+from simcraft_sim.minecraft.state import Entity, Player, Terrain, World
 
 f32 = np.float32  # the game's inputs and factors have 32 bits, and its positions and velocities 64
 
 HALF_WIDTH, HEIGHT, SNEAKING_HEIGHT = float(f32(0.3)), float(f32(1.8)), float(f32(1.65))
 GRAVITY, FALL_DRAG, JUMP_SPEED = 0.08, float(f32(0.98)), float(f32(0.42))
 AIR_DRAG, GROUND_DRAG, ICE_DRAG = f32(0.91), f32(0.6) * f32(0.91), f32(0.98) * f32(0.91)
+AIR_ACCELERATION, SWIM_STROKE = 0.02, float(f32(0.04))
 LADDER_SPEED = float(f32(0.15))
 SURROUNDINGS = IS_WATER | IS_LAVA | CLIMBABLE | OPAQUE
 
@@ -112,7 +114,7 @@ def _sprint(player: Player, forward: float) -> None:
 @rule
 def _jump(player: Player, liquid: int) -> None:
     if liquid:
-        player.vy += float(f32(0.04))
+        player.vy += SWIM_STROKE
     elif player.on_ground and player.jump_delay == 0:
         player.vy, player.jump_delay = JUMP_SPEED, 10
         player.exhaustion += 0.2 if player.sprinting else 0.05
@@ -123,21 +125,29 @@ def _jump(player: Player, liquid: int) -> None:
 
 
 @rule
-def _accelerate(player: Player, forward: float, left: float, acceleration: float) -> None:
+def accelerate(body: Player | Entity, forward: float, left: float, acceleration: float) -> None:
     ahead, aside = f32(forward) * f32(0.98), f32(left) * f32(0.98)
     squared = ahead * ahead + aside * aside
     if squared >= f32(1e-4):
         scale = f32(acceleration) / max(f32(math.sqrt(squared)), f32(1))
         ahead, aside = ahead * scale, aside * scale
-        sine, cosine = sine_and_cosine(player.yaw)
-        player.vx += float(aside * f32(cosine) - ahead * f32(sine))
-        player.vz += float(ahead * f32(cosine) + aside * f32(sine))
+        sine, cosine = sine_and_cosine(body.yaw)
+        body.vx += float(aside * f32(cosine) - ahead * f32(sine))
+        body.vz += float(ahead * f32(cosine) + aside * f32(sine))
 
 
 @inline_rule
-def _traits_at_feet(world: World, terrain: Terrain, player: Player, rise: int) -> int:
-    x, y, z = position(player)
+def _traits_at(world: World, terrain: Terrain, feet: Point, rise: int) -> int:
+    x, y, z = feet
     return traits(cell_at(world, terrain, floor(x), floor(y) + rise, floor(z)))
+
+
+@inline_rule
+def footing(world: World, terrain: Terrain, feet: Point, speed: float) -> tuple[np.float32, np.float32]:
+    """The drag and the acceleration on the ground."""
+    icy = world.heights.traits & SLIPPERY and _traits_at(world, terrain, feet, -1) & SLIPPERY
+    drag = ICE_DRAG if icy else GROUND_DRAG
+    return drag, f32(speed) * (f32(0.16277136) / (drag * drag * drag))
 
 
 @inline_rule
@@ -145,19 +155,17 @@ def _walk(world: World, terrain: Terrain, player: Player, forward: float, left: 
     drag = AIR_DRAG
     sideways = forward or left or player.vx or player.vz
     if sideways:
-        acceleration = f32(0.026 if player.was_sprinting else 0.02)
+        acceleration = f32(0.026 if player.was_sprinting else AIR_ACCELERATION)
         if player.on_ground:
-            icy = world.heights.traits & SLIPPERY and _traits_at_feet(world, terrain, player, -1) & SLIPPERY
-            drag = ICE_DRAG if icy else GROUND_DRAG
-            acceleration = f32(0.13 if player.sprinting else 0.1) * (f32(0.16277136) / (drag * drag * drag))
-        _accelerate(player, forward, left, float(acceleration))
-    if around & CLIMBABLE and _traits_at_feet(world, terrain, player, 0) & CLIMBABLE:
+            drag, acceleration = footing(world, terrain, position(player), 0.13 if player.sprinting else 0.1)
+        accelerate(player, forward, left, float(acceleration))
+    if around & CLIMBABLE and _traits_at(world, terrain, position(player), 0) & CLIMBABLE:
         player.vx = min(max(player.vx, -LADDER_SPEED), LADDER_SPEED)
         player.vz = min(max(player.vz, -LADDER_SPEED), LADDER_SPEED)
         player.vy = max(player.vy, 0.0 if player.sneaking else -0.15)
         player.peak = player.y0
     move(world, terrain, player, player.vx, player.vy, player.vz)
-    if player.blocked and _traits_at_feet(world, terrain, player, 0) & CLIMBABLE:
+    if player.blocked and _traits_at(world, terrain, position(player), 0) & CLIMBABLE:
         player.vy = 0.2
     player.vx *= float(drag)
     player.vy = (player.vy - GRAVITY) * FALL_DRAG
@@ -167,19 +175,27 @@ def _walk(world: World, terrain: Terrain, player: Player, forward: float, left: 
 
 @rare_rule
 def _swim(world: World, terrain: Terrain, player: Player, forward: float, left: float, liquid: int) -> None:
-    drag, height = float(f32(0.8)) if liquid & IS_WATER else 0.5, player.y0
+    height = player.y0
     if liquid & IS_WATER:
         player.peak = height
-    _accelerate(player, forward, left, 0.02)
+    accelerate(player, forward, left, AIR_ACCELERATION)
     move(world, terrain, player, player.vx, player.vy, player.vz)
-    player.vx *= drag
-    player.vy = player.vy * drag - 0.02
+    drag = paddle(world, terrain, player, box_of(player), player.y0 - height, bool(player.blocked), liquid)
     player.lost_vy *= drag * (not player.on_ground)
-    player.vz *= drag
-    if player.blocked:
-        bank = shifted(box_of(player), player.vx, player.vy + float(f32(0.6)) - player.y0 + height, player.vz)
+
+
+@inline_rule
+def paddle(
+    world: World, terrain: Terrain, body: Player | Entity, box: Box, risen: float, blocked: bool, liquid: int
+) -> float:
+    """After a move in a liquid, slow down and sink, or climb a bank. Gives the drag."""
+    drag = float(f32(0.8)) if liquid & IS_WATER else 0.5
+    body.vx, body.vy, body.vz = body.vx * drag, body.vy * drag - 0.02, body.vz * drag
+    if blocked:
+        bank = shifted(box, body.vx, body.vy + float(f32(0.6)) - risen, body.vz)
         if not obstructed(world, terrain, bank) and not traits_within(world, terrain, bank) & (IS_WATER | IS_LAVA):
-            player.vy = float(f32(0.3))
+            body.vy = float(f32(0.3))
+    return drag
 
 
 @rule

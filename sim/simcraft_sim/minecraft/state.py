@@ -111,8 +111,10 @@ class Entity(Record):
     aim_x: F64
     aim_y: F64
     aim_z: F64
-    """A fireball's acceleration, or a ghast's waypoint."""
+    """A fireball's acceleration, or a mob's waypoint."""
     chance: Stream
+    route: I64
+    """An animal's steps after its waypoint."""
     yaw: F32
     pitch: F32
     head_yaw: F32
@@ -121,14 +123,19 @@ class Entity(Record):
     """The largest hit since `hit_at`."""
     hit_at: I32
     born: I32
+    strolls_at: I32
+    """The age at which a standing animal will set out, or 0 if that is not drawn."""
+    fallen: F32
     id: I32
     owner: I32
     """Who shot it, or what it rides."""
     stack: Stack
     timer: I16
-    """A ghast's charge, or after death the ticks since; a fireball's ticks in flight."""
+    """A ghast's charge, or after a mob's death the ticks since; a fireball's ticks in flight."""
+    fire: I16
+    """Ticks that an animal has left to burn."""
     course: U8
-    """Ticks until a ghast next steers."""
+    """Ticks until a ghast next steers, or an animal gives up on its waypoint."""
     kind: U8
     on_ground: Bool
     asleep: Bool
@@ -140,6 +147,8 @@ class Entity(Record):
     lootless: Bool
     has_target: Bool
     has_waypoint: Bool
+    panics: Bool
+    swims: Bool
 
 
 class Hand(Record):

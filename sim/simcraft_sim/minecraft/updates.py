@@ -44,7 +44,7 @@ def schedule(world: World, place: int, flag: int, first: int, due: int, random: 
         world.fault = Fault.UPDATES_FULL.value
         return
     if world.first_update > world.update_count + SLACK or world.first_update + world.update_count == len(queue):
-        _move_to_front(world)
+        move_to_front(world)
     if fraction(random) < (due - first) * RANDOM_UPDATE_CHANCE:
         wait = due - _first_random_update(first, due, fraction(random))
     rank = 2 * (due - wait) + (wait > 0)  # within a tick, random updates come last
@@ -69,7 +69,7 @@ def schedule_once(world: World, terrain: Terrain, x: int, y: int, z: int, flag: 
 
 
 @rare_rule
-def _move_to_front(world: World) -> None:
+def move_to_front(world: World) -> None:
     queue = items(world.updates)
     for index in range(world.update_count):
         queue[index] = queue[world.first_update + index]
