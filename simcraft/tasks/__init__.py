@@ -20,6 +20,7 @@ CATALOGUE = {
     "ghast-tennis": Entry("simcraft/GhastTennis-v0", "simcraft.tasks.ghast_tennis.task:GhastTennis"),
     "wood-harvest": Entry("simcraft/WoodHarvest-v0", "simcraft.tasks.wood_harvest.task:WoodHarvest"),
     "find-the-goal": Entry("simcraft/FindTheGoal-v0", "simcraft.tasks.find_the_goal.task:FindTheGoal"),
+    "catch-the-mob": Entry("simcraft/CatchTheMob-v0", "simcraft.tasks.catch_the_mob.task:CatchTheMob"),
 }
 
 

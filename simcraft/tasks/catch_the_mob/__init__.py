@@ -1,0 +1,1 @@
+"""Catch the mob: reach a wandering animal in a pen with obstacles."""
