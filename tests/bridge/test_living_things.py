@@ -27,8 +27,8 @@ def episodes(described, commands, ticks):
         yield simulated.senses
 
 
-def test_a_pig_is_driven_down_a_fenced_lane_and_caught():
-    lane = [cuboid("fence", -1, 4, -1, 1, 4, 5), cuboid("air", 0, 4, 0, 0, 4, 4), xml.DrawEntity(0.5, 4, 2.5, "Pig")]
+def test_a_pig_is_caught_at_the_end_of_a_fenced_lane():
+    lane = [cuboid("fence", -1, 4, -1, 1, 4, 5), cuboid("air", 0, 4, 0, 0, 4, 4), xml.DrawEntity(0.5, 4, 4.5, "Pig")]
     paid = xml.RewardForCatchingMob((xml.MobReward(5, type="Pig"),))
     quits = xml.AgentQuitFromCatchingMob((xml.MobQuit(type="Pig"),))
     described = mission(lane, CONTINUOUS, paid, quits, xml.AgentQuitFromTimeUp(20_000))

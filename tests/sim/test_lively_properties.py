@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from simcraft_sim.backend import Senses
 from simcraft_sim.entity_kinds import ITEM
 from simcraft_sim.mission import elements as xml
 from tests.game import (
@@ -57,7 +58,7 @@ def scripts(*commands):
 
 orders = st.one_of(
     st.builds(fireball, points, motions),
-    st.builds(summon, st.sampled_from(["arrow", "minecart"]), points, Motion=motions),
+    st.builds(summon, st.sampled_from(["arrow", "minecart", "pig", "chicken"]), points, Motion=motions),
     st.sampled_from([mounted_ghast((0.5, 4, 12.5)), summon("ghast", (9, 6, 0)), "/kill @e[type=!player]"]),
     st.sampled_from(["/effect @p resistance 1 4", "/effect @p resistance 3 2", "/effect @p resistance 99 4"]),
 )
@@ -67,7 +68,7 @@ things = st.lists(
 TRAP = [block("stone_pressure_plate", 0, 4, 1), dispenser(1, 4, 1, "WEST", 2)]
 scenes = st.builds(
     lambda solid, trap, loose: [*solid, cuboid("air", 0, 4, 0, 0, 5, 1), *TRAP * trap, *loose],
-    blocks([*SOLIDS, *SOLIDS, "flowing_water", "flowing_lava"], min_size=5, max_size=25),
+    blocks([*SOLIDS, *SOLIDS, "flowing_water", "flowing_lava", "fence", "leaves", "log"], min_size=5, max_size=25),
     st.booleans(),
     things,
 )
@@ -140,8 +141,9 @@ def test_nothing_of_one_episode_reaches_the_next(draws, set_up, play, as_level, 
 def test_a_plain_world_plays_as_a_full_one(draws, handler, script, timing, seed):
     described = mission(draws, handler, AROUND, TOUCHES)
     plain, full = (Game(described, ticks=(1, 60), timing=timing, seed=seed, capacity=each) for each in (PLAIN, WINDOW))
+    numbers = [name for name in plain.senses.dtype.names if name not in Senses.spans]
     for command in script:
-        assert plain.step(command).tolist()[:-4] == full.step(command).tolist()[:-4]
+        assert plain.step(command)[numbers] == full.step(command)[numbers]
         assert plain.names == full.names
 
 

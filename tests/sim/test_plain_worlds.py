@@ -18,7 +18,7 @@ from tests.game import (
     mission,
 )
 
-LACKING = "has no rules for them; raise Capacity.entities"
+LACKING = "has no rules for .*; raise Capacity.entities"
 
 
 @pytest.mark.parametrize("as_level", [False, True])

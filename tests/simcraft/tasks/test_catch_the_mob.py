@@ -72,7 +72,7 @@ def test_a_walk_to_the_animal_pays_for_the_headway_and_the_catch():
 def test_an_animal_behind_a_wall_is_not_caught():
     batch = playing(cuboid("log", 0, 4, 4, 6, 5, 4), xml.DrawEntity(3.5, 4, 5.21, "Chicken"))
     for _ in range(15 * 5):
-        assert not (batch.terminated[0] or batch.truncated[0])
+        assert not batch.terminated[0] | batch.truncated[0]
         batch.actions[:] = FORWARD
         batch.step()
     assert (batch.truncated[0], batch.success[0]) == (True, False)
