@@ -41,7 +41,8 @@ class Cameras:
         stored = worlds.lengths["window"] + terrain.lengths["chunks"] + worlds.lengths["chunks"] // 16
         faces = min(CHUNK_CELLS + stored // 2, MOST_FACES) * self._paints
         bodies = 1 + worlds.lengths.get("entities", 0)
-        self.scenes = Table(Scene, len(worlds), starts=SIDES + 1, bodies=bodies, faces=faces).to(device)
+        lengths = {"starts": SIDES + 1, "colours": lens.width * bool(lens.channels), "bodies": bodies, "faces": faces}
+        self.scenes = Table(Scene, len(worlds), **lengths).to(device)
 
     def shooter(self, worlds: Table, terrain: Table, agents: Table, senses: Table, chosen: Any) -> Launch:
         """A launch that puts a frame in the senses of the chosen worlds."""

@@ -1,5 +1,7 @@
 """A GPU's way to a frame, and the CPU's where the faces are too many to list: walk each pixel's ray."""
 
+from typing import Any
+
 import numpy as np
 
 from simcraft_sim.backend import Senses
@@ -17,7 +19,7 @@ from simcraft_sim.minecraft.cells import STATE, Cell, cell_at, traits
 from simcraft_sim.minecraft.rays import MISS, along, meet_box
 from simcraft_sim.minecraft.state import Terrain, World
 
-f32 = np.float32  # most GPUs are many times slower in 64 bits
+f32: Any = np.float32  # most GPUs are many times slower in 64 bits
 
 
 @inline_rule

@@ -22,6 +22,7 @@ from simcraft_sim.minecraft.boxes import Point
 from simcraft_sim.minecraft.state import Terrain, World
 
 SLACK = 0.01  # of a pixel, for the rounding of 32-bit tests
+_UNIT = float(UNIT) * GRAIN
 Edges = tuple[Ramp, Ramp, Ramp, Ramp]
 
 
@@ -117,7 +118,7 @@ def _paint_face(
         _edge(v, normal, plane, low[2], sign),
         _edge(v, normal, plane, high[2], -sign),
     )
-    scale = UNIT * GRAIN / plane
+    scale = _UNIT / plane
     nearness = normal[0] * scale, normal[1] * scale, normal[2] * scale
     ramps = nearness, edges[0], edges[1], edges[2], edges[3]
     tight = last - left < LANES

@@ -1,18 +1,20 @@
 """The video: colours, a little light and dark from block to block, fog, and Malmo's depth byte."""
 
+from typing import Any
+
 import numpy as np
 
 from simcraft_sim.backend import Senses
 from simcraft_sim.blocks import AIR, KIND
-from simcraft_sim.camera.palette import SKY_COLOUR
 from simcraft_sim.camera.projection import ray_through, rays_of
-from simcraft_sim.camera.spots import FAR, FIRST_ENTITY, NEAR, SKY, SURFACE, depth_of
+from simcraft_sim.camera.spots import FAR, FIRST_ENTITY, NEAR, SKY, SURFACE, UNIT, depth_of, nearness_of
 from simcraft_sim.camera.state import Camera, Scene
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import Array, items
 from simcraft_sim.minecraft.boxes import X, Y, Z
 
-f32, i32 = np.float32, np.int32
+f32: Any = np.float32
+i32: Any = np.int32
 FOG_STARTS, FOG_ENDS = 72, 96
 MOTTLE = 0.12
 INTO_THE_BLOCK = 1.0003  # more than a depth's rounding
@@ -22,9 +24,8 @@ _POSITIVE = 512  # makes coordinates so, since truncating is quicker than floori
 
 
 @inline_rule
-def _z_buffer(spot: int) -> float:
-    depth = f32(FAR) if spot == SKY else depth_of(spot)
-    return (f32(1) - f32(NEAR) / depth) * f32(FAR / (FAR - NEAR))
+def _z_buffer(spot: int) -> Any:
+    return f32(1) if spot == SKY else (f32(1) - nearness_of(spot) * f32(NEAR / UNIT)) * f32(FAR / (FAR - NEAR))
 
 
 @inline_rule
@@ -53,12 +54,19 @@ def shade(
 @inline_rule
 def _shade(camera: Camera, scene: Scene, senses: Senses, member: int, crew: int, channels: int) -> None:
     view, video, palette, pose = items(senses["view"]), items(senses.video), items(camera.palette), scene.pose
-    rays, tint, recolour, width = rays_of(camera, pose), scene.tint, camera.recolour, camera.width + 0
+    rays, width, tint, recolour = rays_of(camera, pose), camera.width + 0, scene.tint + 0, camera.recolour
     eye = f32(pose.x + _POSITIVE), f32(pose.y + _POSITIVE), f32(pose.z + _POSITIVE)
-    origin = i32(scene.x * _BY_X + scene.z * _BY_Z)
-    low, high = scene.low, scene.high
-    stretch = f32(255) / max(high - low, f32(1e-6))
+    origin, low, high = i32(scene.x * _BY_X + scene.z * _BY_Z), scene.low, scene.high
+    stretch, sky = f32(255) / _between(high - low, f32(1e-6), f32(1)), _tinted(palette[AIR], AIR, tint, recolour)
+    colours, surface, colour = items(scene.colours), i32(-1), i32(0)
     for row in range(camera.height):
+        # Three loops, so that the second, which has all the arithmetic, works on many pixels at once.
+        for column in range(member, width, crew):
+            pixel = row * width + column
+            if i32(view[np.uintp(pixel)] & SURFACE) != surface:
+                surface = i32(view[np.uintp(pixel)] & SURFACE)
+                colour = _tinted(palette[np.uintp(surface)], surface & KIND, tint, recolour)
+            colours[np.uintp(column)] = colour
         for column in range(member, width, crew):
             pixel = row * width + column
             spot = view[np.uintp(pixel)]
@@ -66,25 +74,37 @@ def _shade(camera: Camera, scene: Scene, senses: Senses, member: int, crew: int,
             reach = depth * f32(INTO_THE_BLOCK)
             x, y, z = i32(eye[X] + ray[X] * reach), i32(eye[Y] + ray[Y] * reach), i32(eye[Z] + ray[Z] * reach)
             cell = i32(origin + x * _BY_X + y * _BY_Y + z * _BY_Z)
-            mottle = f32(i32(i32(cell * cell) >> 24 & 255)) if i32(spot & KIND) < FIRST_ENTITY else f32(0)
+            mottle = f32(i32(i32(cell * cell) >> 24 & 255)) if i32(spot & KIND) < i32(FIRST_ENTITY) else f32(0)
             fog = _between((depth - f32(FOG_STARTS)) * f32(1 / (FOG_ENDS - FOG_STARTS)), f32(0), f32(1))
             light = (f32(1) - fog) * (f32(1) - mottle * f32(MOTTLE / 255))
-            colour = palette[np.uintp(np.uint32(spot & SURFACE))]
-            own, sky = i32(i32(tint ^ i32((spot & KIND) * _BY_KIND)) * _BY_X), i32(i32(tint ^ AIR) * _BY_X)
-            for channel in range(3):
-                value = f32(i32(colour >> 8 * channel & 255)) * _gain(own, channel, recolour) * light
-                value += f32(SKY_COLOUR[channel]) * _gain(sky, channel, recolour) * fog
-                video[np.uintp(pixel * channels + channel)] = i32(_between(value, f32(0), f32(255)))
+            own = colours[np.uintp(column)]
+            own = _mixed(own, light, sky, fog, 0) | _mixed(own, light, sky, fog, 8) | _mixed(own, light, sky, fog, 16)
             if channels == 4:
-                video[np.uintp(pixel * channels + 3)] = i32((_between(_z_buffer(spot), low, high) - low) * stretch)
+                own |= i32((_between(_z_buffer(spot), low, high) - low) * stretch) << 24
+            colours[np.uintp(column)] = own
+        for column in range(member, width, crew):
+            own = colours[np.uintp(column)]
+            for channel in range(channels):
+                video[np.uintp((row * width + column) * channels + channel)] = own >> 8 * channel
 
 
 @inline_rule
-def _gain(random: int, channel: int, recolour: float) -> float:
-    return f32(1) + recolour * f32(1 / 128) * f32(i32((random >> 8 + 8 * channel & 255) - 128))
+def _mixed(own: int, light: float, sky: int, fog: float, shift: int) -> Any:
+    return i32(f32(i32(own >> shift & 255)) * light + f32(i32(sky >> shift & 255)) * fog) << shift
 
 
 @inline_rule
-def _between(value: float, low: float, high: float) -> float:
+def _tinted(colour: int, kind: int, tint: int, recolour: float) -> Any:
+    """Each channel of each kind has its own gain in each episode."""
+    random, tinted = (tint ^ kind * _BY_KIND) * _BY_X, 0
+    for channel in range(3 if recolour else 0):
+        gain = 1 + recolour * ((random >> 8 + 8 * channel & 255) / 128 - 1)
+        tinted |= min(int((colour >> 8 * channel & 255) * gain), 255) << 8 * channel
+    return i32(tinted if recolour else colour)
+
+
+@inline_rule
+def _between(value: Any, low: Any, high: Any) -> Any:
     value = value if value > low else low
     return value if value < high else high
+

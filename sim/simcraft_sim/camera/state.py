@@ -76,5 +76,7 @@ class Scene(Record):
     body_count: I32
     starts: Span[I32]
     """Where each side starts in `faces`, and then where the last ends."""
+    colours: Span[I32]
+    """Those of the row that is being shaded."""
     bodies: Span[Body]
     faces: Span[Face]
