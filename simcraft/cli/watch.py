@@ -15,6 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_player(parser)
     parser.add_argument("--episodes", type=int, default=3, help="default: 3")
     parser.add_argument("--mission", type=Path, metavar="FILE", help="play this file's level")
+    parser.add_argument("--view", choices=["map", "agent", "both"], default="both", help="default: both")
     parser.add_argument("--out", type=Path, metavar="FILE.gif", help="write a GIF in place of opening a window")
 
 
@@ -29,7 +30,7 @@ def run(given: Namespace) -> dict[str, Any]:
 
         task, agent = player_of(given)
         task, level = level_in(given.mission, task) if given.mission else (task, None)
-        frames = viewer.film(task, agent, given.episodes, given.seed, level)
+        frames = viewer.film(task, agent, given.episodes, given.seed, level, given.view)
     if given.out:
         viewer.save_gif(frames, given.out, task.frame_ms)
     else:

@@ -16,13 +16,23 @@ CASES = {
     "smooth": {"name": "lava-corridor", "preset": "smooth", "length": 20},
     "doubles": {"name": "ghast-tennis", "preset": "doubles", "seconds": 8},
     "moving": {"name": "ghast-tennis", "preset": "moving", "seconds": 8, "actions": "continuous"},
+    "forest": {"name": "wood-harvest", "preset": "forest", "seconds": 8, "resolution": (36, 16)},
+    "quarry": {"name": "wood-harvest", "preset": "quarry", "seconds": 8, "camera": "rgbd", "viewpoint": 1},
 }
 TOLERANCE = 1e-4
 """For one step from equal states, where sines and logarithms may differ in their last digits."""
+STRAY_BYTES = 0.005
+"""The share of a frame that may differ by more than 1, since a GPU marches rays where the CPU paints faces."""
 
 
 def task_of(name="fire-maze", **options):
     return make_task(name, **options)
+
+
+def restore(batch, like):
+    """But for the camera's scenes, which come last and differ between devices."""
+    snapshot = like.snapshot()
+    batch.restore(snapshot[:-1] + batch.snapshot()[-1:] if batch.task.channels else snapshot)
 
 
 def assert_plays_as_the_cpu(device, worlds, steps, **options):
@@ -36,13 +46,15 @@ def assert_plays_as_the_cpu(device, worlds, steps, **options):
         guided = random.random(worlds) < np.linspace(0, 1, worlds)
         actions[guided] = expert(None)[guided]
         if not exact:
-            other.restore(host.snapshot())
+            restore(other, host)
         for batch in (host, other):
             batch.device.write(batch.actions, actions)
             batch.step()
         for field in FIELDS:
             theirs, ours = device.get(getattr(other, field)), getattr(host, field)
-            if exact or ours.dtype.kind != "f":
+            if task.channels and ours.dtype == np.uint8:
+                assert (abs(theirs - ours.astype(int)) > 1).mean() <= STRAY_BYTES, field
+            elif exact or ours.dtype.kind != "f":
                 np.testing.assert_array_equal(theirs, ours, field)
             else:
                 np.testing.assert_allclose(theirs, ours, atol=TOLERANCE, err_msg=field)

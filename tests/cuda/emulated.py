@@ -12,7 +12,7 @@ import numba
 from numba.cuda.compiler import compile_cuda
 
 from simcraft_sim.compiled.cpu import Cpu
-from simcraft_sim.compiled.cuda import grid_of
+from simcraft_sim.compiled.cuda import CREW, grid_of
 
 HOPPER = (9, 0)
 # Every launch here is of one thread, whose index is the start.
@@ -30,18 +30,19 @@ class Emulated(Cpu):
         super().__init__(threads=1)
         self.bound = set()
 
-    def bind(self, kernel, *arrays):
+    def bind(self, kernel, *arrays, crewed=False):
         kinds = numba.types.Tuple(
             [numba.typeof(array).copy(layout="A" if array.dtype.names else "C") for array in arrays]
         )
         signature = kinds, numba.int64, numba.int64
-        self.bound.add((kernel, signature))
-        function, _ = _compiled(kernel, signature)
+        self.bound.add((kernel, crewed, signature))
+        function, _ = _compiled(kernel, crewed, signature)
         words = [word for a in arrays for word in (0, 0, a.size, a.itemsize, a.ctypes.data, *a.shape, *a.strides)]
         call = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_int64] * (len(words) + 3))(function)
         result = ctypes.c_int64()
 
         def launch(start, stop, _alive=arrays):
+            start, stop = (end * (CREW if crewed else 1) for end in (start, stop))
             for index in range(start, stop):
                 assert call(ctypes.addressof(result), *words, index, stop) in (0, -2)
             return True
@@ -50,8 +51,8 @@ class Emulated(Cpu):
 
 
 @functools.cache
-def _compiled(kernel, signature):
-    compiled = compile_cuda(grid_of(kernel).py_func, numba.types.void, signature, cc=HOPPER)
+def _compiled(kernel, crewed, signature):
+    compiled = compile_cuda(grid_of(kernel, crewed).py_func, numba.types.void, signature, cc=HOPPER)
     whole = llvm.parse_assembly(SUBSTITUTES)
     machine = llvm.Target.from_default_triple().create_target_machine(opt=0)
     for text in compiled.library.llvm_strs:

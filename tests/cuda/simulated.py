@@ -18,7 +18,7 @@ from simcraft.learn.ppo import PPO
 from simcraft.learn.settings import PPOSettings
 from simcraft_sim.compiled import cuda, records
 from simcraft_sim.compiled.cpu import Cpu
-from tests.cuda.comparison import assert_plays_as_the_cpu
+from tests.cuda.comparison import CASES, assert_plays_as_the_cpu
 
 
 def unwrapped(array):
@@ -29,13 +29,19 @@ class Simulated(cuda.Cuda):
     def headers(self, memory, dtype):
         return records.headers(unwrapped(memory), dtype)
 
-    def bind(self, kernel, *given):
-        one = Cpu().bind(kernel, *map(unwrapped, given))
-        return super().bind(lambda index, *_: one(index, index + 1), *given)
+    def bind(self, kernel, *given, crewed=False):
+        one = Cpu().bind(kernel, *map(unwrapped, given), crewed=crewed)
+
+        def thread(index, member, *_):
+            if not crewed or member == cuda.CREW - 1:  # the CPU's build does a whole crew's work
+                one(index, index + 1)
+
+        return super().bind(thread, *given, crewed=crewed)
 
 
 numba.cuda.external_stream = lambda handle: 0  # the simulator has no streams
 assert_plays_as_the_cpu(Simulated(), cuda.BLOCK + 3, 12)
+assert_plays_as_the_cpu(Simulated(), 3, 6, **CASES["forest"] | {"seconds": 1})
 
 # The environment's tensor path, with the simulator's memory standing in for the GPU's.
 cuda.Cuda = Simulated

@@ -36,7 +36,8 @@ def emulated(monkeypatch):
 
 @pytest.mark.parametrize("options", CASES.values(), ids=CASES)
 def test_the_cuda_pipelines_code_plays_as_the_cpus(emulated, options):
-    assert_plays_as_the_cpu(emulated, 64, 200, **options)
+    worlds, steps = (8, 45) if task_of(**options).channels else (64, 200)
+    assert_plays_as_the_cpu(emulated, worlds, steps, **options)
 
 
 def test_every_kernel_compiles_to_ptx_and_to_machine_code(emulated):
@@ -44,12 +45,13 @@ def test_every_kernel_compiles_to_ptx_and_to_machine_code(emulated):
 
     from simcraft_sim.compiled.cuda import grid_of
 
-    for case in ("7x7", "gauntlet", "moving"):
+    for case in ("7x7", "gauntlet", "moving", "forest", "quarry"):
         Batch(task_of(**CASES[case]), 1, device=emulated)
     names = {"act", "act_continuously", "step", "judge", "deal", "reset", "begin", "write_on"}
-    assert {kernel.__name__ for kernel, _ in emulated.bound} == names
-    for kernel, signature in emulated.bound:
-        ptx, _ = numba.cuda.compile_ptx(grid_of(kernel).py_func, signature, cc=(9, 0))
+    names |= {"aim", "march", "find_range", "shade", "observe_pixels"}
+    assert {kernel.__name__ for kernel, *_ in emulated.bound} == names
+    for kernel, crewed, signature in emulated.bound:
+        ptx, _ = numba.cuda.compile_ptx(grid_of(kernel, crewed).py_func, signature, cc=(9, 0))
         assert ".entry" in ptx
         assert Program(ptx, "ptx", ProgramOptions(arch="sm_90")).compile("cubin").code.startswith(b"\x7fELF")
 
