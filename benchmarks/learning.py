@@ -13,7 +13,7 @@ from benchmarks.processes import SHARED, simcraft
 from simcraft import load
 from simcraft.batch import Batch
 from simcraft.evaluation import Agent, first_seed, level_in, play
-from simcraft.tasks import make_task
+from simcraft.tasks import make_task, task_class
 from simcraft_sim.blocks import AIR, BY_NAME, CARPET, FIRE
 
 SEEDS = (0, 1, 2)
@@ -109,3 +109,18 @@ def ghasts() -> Iterator[str]:
     for preset, seconds in (("final", 30), ("classic", 30), ("moving", 60), ("doubles", 60)):
         yield from _beside_the_expert("ghast-tennis", preset, seconds, SEEDS if seconds < 60 else SEEDS[:1])
     yield from _beside_the_expert("ghast-tennis", "final", 30, SEEDS[:1], "-o", "actions=continuous")
+
+
+def harvests() -> Iterator[str]:
+    for preset in task_class("wood-harvest").presets:
+        seconds = int(make_task("wood-harvest", preset).training_seconds)
+        yield from _beside_the_expert("wood-harvest", preset, seconds, SEEDS[:1])
+
+
+def goals() -> Iterator[str]:
+    yield from _beside_the_expert("find-the-goal", None, 3, SEEDS)
+    yield from _beside_the_expert("find-the-goal", None, 60, SEEDS, "-o", "observation=pixels")
+
+
+def mobs() -> Iterator[str]:
+    yield from _beside_the_expert("catch-the-mob", None, 15, SEEDS)

@@ -1,5 +1,6 @@
 """Steps a second, each figure measured straight after the peer that it is held against."""
 
+import itertools
 import json
 import statistics
 import sys
@@ -60,7 +61,7 @@ def speed() -> Iterator[str]:
 
 def task_speeds() -> Iterator[str]:
     peers.install("xland")
-    for task in ("lava-corridor", "ghast-tennis"):
+    for task in ("lava-corridor", "ghast-tennis", "find-the-goal", "catch-the-mob"):
         arguments = task, "--worlds", 64, 1024, 4096, "--threads", 1
         single, lines = _beside_xland(*arguments)
         yield from (f"{task}: {line}" for line in (*lines, f"gym.make: {single['steps_per_second']:,.0f}"))
@@ -70,6 +71,23 @@ def task_speeds() -> Iterator[str]:
     for length in (20, 200, 2000):
         _, row = _bench("lava-corridor", "-o", f"length={length}", "--worlds", 256, cores=1)
         yield f"lava-corridor: make_vec, one core, 256 worlds of length {length}: {row['steps_per_second']:,.0f}"
+
+
+def camera() -> Iterator[str]:
+    def best(*options: str) -> float:
+        _, *rows = _bench("wood-harvest", *options, "--worlds", 16, 64, 256, "--threads", 1, cores=1)
+        return max(row["steps_per_second"] for row in rows)
+
+    peers.install("vizdoom")
+    for preset, size in itertools.product(("final", "forest"), ("32x16", "64x64")):
+        yield f"{preset}, one core, depth and map at {size}: {best('--preset', preset, '-o', f'resolution={size}'):,.0f}"
+    large = "-o", "camera=rgb", "-o", "resolution=160x120"
+    theirs = _best([rate for rate in peers.measure("vizdoom") if rate.label.startswith("vizdoom")])
+    single, *_ = _bench("wood-harvest", *large, "--worlds", 1, cores=1)
+    for name, ours in (("make_vec", best(*large)), ("gym.make", single["steps_per_second"])):
+        yield f"{name}, one core, RGB at 160x120: {ours:,.0f} = {_against(ours, theirs)}"
+    _, one, two = _bench("wood-harvest", "-o", "resolution=64x64", "--worlds", 256, "--threads", 1, 2, cores=2)
+    yield f"Two threads at 64x64: {two['steps_per_second'] / one['steps_per_second']:.2f}x one"
 
 
 def other_peers() -> Iterator[str]:

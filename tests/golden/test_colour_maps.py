@@ -25,7 +25,7 @@ def test_the_same_kind_of_block_is_in_97_percent_of_pixels(path):
     game = Filmed(dataclasses.replace(mission, placement=xml.Placement(*pose)), capacity=Capacity())
     pixels = np.array(Image.open(path).convert("RGB"), int)
     recorded = NAMES[np.square(pixels[..., None, :] - COLOURS).sum(-1).argmin(-1)]
-    print(f"{path.parent.name}/{path.name}: {(game.seen == recorded).mean():.2%}")
+    print(f"{path.parent.name}/{path.name}: {(game.seen == recorded).mean():.2%}")  # shown by pytest -s -n0
     assert (game.seen == recorded).mean() >= 0.97
     # Logs fill little of a frame, so they are held to more than that.
     logs, recorded_logs = game.seen == "log", recorded == "log"

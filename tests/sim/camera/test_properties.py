@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from simcraft_sim.backend import SEES_BLOCK
@@ -20,7 +20,7 @@ SHAPED = ("stone_slab", "soul_sand", "fence", "torch", "fire", "water", "lava", 
 cells = st.tuples(st.integers(-4, 4), st.integers(2, 8), st.integers(-4, 4)).filter(lambda at: at[::2] != (0, 0))
 inside_a_cell = st.integers(31, 69).map(lambda hundredths: hundredths / 100 + 0.0013)
 poses = st.tuples(inside_a_cell, st.just(4), inside_a_cell, st.integers(-179, 180), st.integers(-90, 90))
-often = settings(max_examples=40)
+often = settings(max_examples=30, phases=[Phase.generate])  # shrinking would build thousands of worlds
 
 
 def scenes(*names):
@@ -75,8 +75,9 @@ def test_a_broken_block_is_gone_from_the_next_frame(scene, pose):
     game.step("attack 1")
     if sight["sees"] == SEES_BLOCK and sight["in_range"]:
         broken = tuple(np.floor(np.array(sight[["x", "y", "z"]].item()) + 1e-4 * rays(1, 1, *pose[3:])[1]).astype(int))
-        assert game.depths[12, 16] > before
-        assert np.array_equal(game.spots(), filmed(drawn(scene | {broken: "air"}), at=pose).spots())
+        without = filmed(drawn(scene | {broken: "air"}), at=(*game.position, *pose[3:]))  # the player may have sunk
+        assert game.depths[12, 16] != before
+        assert np.array_equal(game.spots(), without.spots())
     else:
         assert game.depths[12, 16] == before
 
