@@ -53,9 +53,19 @@ def _lava(recording: Recording) -> dict[str, Measure]:
     return figures | _period("lava_ticks", stats, reaches)
 
 
-def _digging(recording: Recording) -> dict[str, Measure]:
+def _digging(recording: Recording, name: str = "dig_ticks") -> dict[str, Measure]:
     stats = [each for each in stats_of(recording) if "row" in each]
-    return _period("dig_ticks", stats, [each["row"].count("air") for each in stats])
+    return _period(name, stats, [each["row"].count("air") for each in stats])
+
+
+def _chopping(recording: Recording) -> dict[str, Measure]:
+    logs = Measure(carried(stats_of(recording)[-1], "log"))
+    return _digging(recording, "axe_ticks") | {"logs_collected": logs}
+
+
+def _quarrying(recording: Recording) -> dict[str, Measure]:
+    slot = max(each.get("currentItemIndex", 0) for each in stats_of(recording))
+    return _digging(recording, "pickaxe_ticks") | {"held_slot": Measure(slot)}
 
 
 def _period(name: str, stats: Sequence[Json], counts: Sequence[int]) -> dict[str, Measure]:
@@ -96,22 +106,40 @@ def _dam() -> xml.Mission:
     return probe_mission("lava", draws, DISCRETE, *observed, start=xml.Placement(0.5, FEET, 0.5, 180, 18))
 
 
-def _seam() -> xml.Mission:
+def _seam(name: str, block: str, *tools: str) -> xml.Mission:
     return probe_mission(
-        "digging",
-        (xml.DrawCuboid(0, FEET + 1, -ORES, 0, FEET + 1, -1, type="diamond_ore"),),
+        name,
+        (xml.DrawCuboid(0, FEET + 1, -ORES, 0, FEET + 1, -1, type=block),),
         CONTINUOUS,
+        xml.InventoryCommands(),
+        xml.ObservationFromFullInventory(flat=False),
         _row(FEET + 1, -ORES, -1),
         start=xml.Placement(0.5, FEET, 0.5, 180),
-        inventory=xml.Inventory((xml.InventoryItem(0, "diamond_pickaxe"),)),
+        inventory=xml.Inventory(tuple(xml.InventoryItem(slot, tool) for slot, tool in enumerate(tools))),
     )
 
 
 _HEARTH = xml.DrawBlock(0, FEET - 1, 1, type="netherrack"), xml.DrawBlock(0, FEET, 1, type="fire")
+_DIG = Step(ticks=5), Step("attack 1"), Step(ticks=60)
 
 FIRE_SPREAD = Probe("fire spread", _fires(), [Step(ticks=300)], _fire_spread)
 FIRE_DAMAGE = Probe(
     "fire damage", probe_mission("fire damage", _HEARTH, DISCRETE), [Step("movesouth 1"), Step(ticks=12)], _fire_damage
 )
 LAVA = Probe("lava", _dam(), [Step(ticks=5), Step("attack 1"), Step(ticks=130)], _lava, runs=2)
-DIGGING = Probe("digging", _seam(), [Step(ticks=5), Step("attack 1"), Step(ticks=60)], _digging, runs=2)
+DIGGING = Probe("digging", _seam("digging", "diamond_ore", "diamond_pickaxe"), _DIG, _digging, runs=2)
+CHOPPING = Probe(
+    "chopping",
+    _seam("chopping", "log", "diamond_axe"),
+    [*_DIG, Step("attack 0"), Step("move 1"), Step(ticks=25)],
+    _chopping,
+    runs=2,
+)
+QUARRYING = Probe(
+    "quarrying",
+    _seam("quarrying", "stone", "diamond_axe", "diamond_pickaxe"),
+    # The player keeps its slot between missions, so the first is chosen again.
+    [Step("hotbar.2 1"), Step("hotbar.2 0"), *_DIG, Step("hotbar.1 1"), Step("hotbar.1 0")],
+    _quarrying,
+    runs=2,
+)

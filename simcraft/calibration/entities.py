@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simcraft.calibration.probe import (
+    CLEAR_UP,
     CONTINUOUS,
     DISCRETE,
     FEET,
+    NO_LOOT,
     Json,
     Measure,
     Probe,
@@ -46,7 +48,7 @@ class Track(NamedTuple):
     speeds: Any
 
 
-def _tracks(observations: list[Json], name: str) -> list[Track]:
+def tracks(observations: list[Json], name: str) -> list[Track]:
     """In the order in which they appear."""
     rows = defaultdict(list)
     for tick, observation in enumerate(observations):
@@ -70,7 +72,7 @@ def _pickup(recording: Recording) -> dict[str, Measure]:
 
 
 def _ghast(recording: Recording) -> dict[str, Measure]:
-    shots, figures = _tracks(observations_of(recording), "Fireball"), {}
+    shots, figures = tracks(observations_of(recording), "Fireball"), {}
     if len(shots) > 1:
         figures["ghast_period"] = Measure(float(shots[1].ticks[0] - shots[0].ticks[0]))
     if shots and len(shots[0].ticks) > 1:
@@ -86,7 +88,7 @@ def _deflection(recording: Recording) -> dict[str, Measure]:
     """The first stride away from the player. A shorter one may be the server's correction of the client."""
     observations = observations_of(recording)
     clicked = _listed_at(observations, "attack 1")
-    for ticks, places, _ in _tracks(observations, "Fireball"):
+    for ticks, places, _ in tracks(observations, "Fireball"):
         for tick, stride in zip(ticks[1:], np.diff(places, axis=0), strict=True):
             if tick >= clicked and (speed := float(stride @ LOOK)) > 0.5:
                 angle = math.degrees(math.atan2(np.linalg.norm(np.cross(stride, LOOK)), speed))
@@ -102,7 +104,7 @@ def _blast(recording: Recording) -> dict[str, Measure]:
 
 def _dispensers(recording: Recording) -> dict[str, Measure]:
     observations = observations_of(recording)
-    if not (arrows := _tracks(observations, "Arrow")):
+    if not (arrows := tracks(observations, "Arrow")):
         return {}
     speed = statistics.fmean(arrow.speeds[0] for arrow in arrows)
     return {
@@ -121,9 +123,8 @@ def _fireball(place: Any, heading: Any, speed: float) -> str:
     return f"chat /summon fireball {_decimals(place, ' ')} {{direction:[{direction}],power:[{power}]}}"
 
 
-_NEARBY = xml.ObservationFromNearbyEntities((xml.Range("entities", 30, 30, 30),))
+NEARBY = xml.ObservationFromNearbyEntities((xml.Range("entities", 30, 30, 30),))
 _SETTLE = Step(ticks=5)
-_CLEAR_UP = Step("chat /kill @e[type=!player]")
 _BATTERY: tuple[xml.Drawing, ...] = (
     xml.DrawBlock(0, FEET, -1, type="stone_pressure_plate"),
     *(
@@ -147,13 +148,13 @@ PICKUP = Probe(
 )
 GHAST = Probe(
     "ghast",
-    probe_mission("ghast", (), _NEARBY),
+    probe_mission("ghast", (), NEARBY),
     [
         Step("chat /effect @p resistance 30 4 true"),
         Step(f"chat /summon minecart {_decimals(PERCH, ' ')} {{NoGravity:1b,Passengers:[{{id:ghast}}]}}"),
         Step(ticks=90),
-        Step('chat /entitydata @e[type=ghast] {DeathLootTable:"minecraft:empty"}'),
-        _CLEAR_UP,
+        NO_LOOT,
+        CLEAR_UP,
         Step("chat /effect @p clear"),
     ],
     _ghast,
@@ -161,14 +162,14 @@ GHAST = Probe(
 )
 DEFLECTION = Probe(
     "deflection",
-    probe_mission("deflection", (), CONTINUOUS, _NEARBY, start=xml.Placement(0.5, FEET, 0.5, YAW, PITCH)),
+    probe_mission("deflection", (), CONTINUOUS, NEARBY, start=xml.Placement(0.5, FEET, 0.5, YAW, PITCH)),
     [
         _SETTLE,
         # It is in reach for ten ticks, so the click follows at a fixed time, whatever the commands' delay.
         Step(_fireball(EYES + 4.4 * LOOK - (0, 0.5, 0), -LOOK, 0), 6, waits=False),
         Step("attack 1"),
         Step(ticks=8),
-        _CLEAR_UP,
+        CLEAR_UP,
     ],
     _deflection,
     runs=2,
@@ -182,14 +183,14 @@ BLAST = Probe(
         start=xml.Placement(0.5, FEET + 0.5, 0.5),
     ),
     # Its first stride meets the floor, so it bursts where it is summoned: one block from the player's feet.
-    [_SETTLE, Step(_fireball((0.5, FEET + 1.1, -0.3), (0, -1, 0), 1)), Step(ticks=12), _CLEAR_UP],
+    [_SETTLE, Step(_fireball((0.5, FEET + 1.1, -0.3), (0, -1, 0), 1)), Step(ticks=12), CLEAR_UP],
     _blast,
     runs=2,
 )
 DISPENSERS = Probe(
     "dispensers",
-    probe_mission("dispensers", _BATTERY, DISCRETE, _NEARBY),
-    [_SETTLE, Step("movenorth 1"), Step(ticks=12), _CLEAR_UP],
+    probe_mission("dispensers", _BATTERY, DISCRETE, NEARBY),
+    [_SETTLE, Step("movenorth 1"), Step(ticks=12), CLEAR_UP],
     _dispensers,
     runs=4,
 )

@@ -1,10 +1,12 @@
 """What a probe is: a short mission, a script of commands, and the figures that its recording shows."""
 
+import dataclasses
 import itertools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from simcraft_bridge.frames import for_a_window
 from simcraft_bridge.lag import count_lag
 from simcraft_bridge.observations import parse_observation
 from simcraft_bridge.recording import Recording
@@ -33,6 +35,10 @@ class Step(NamedTuple):
     """Whether it also lasts until its command has run."""
 
 
+NO_LOOT = Step('chat /entitydata @e[type=!player] {DeathLootTable:"minecraft:empty"}')
+CLEAR_UP = Step("chat /kill @e[type=!player]")
+
+
 class Probe(NamedTuple):
     name: str
     mission: xml.Mission
@@ -41,6 +47,8 @@ class Probe(NamedTuple):
     """Those that the recording shows."""
     runs: int = 8
     """On the simulator. Few will do where little is chance."""
+    decorators: tuple[xml.ClassroomDecorator, ...] = ()
+    """For the game itself to build. Those of a mission are sent as the blocks that the simulator makes of them."""
 
 
 def probe_mission(
@@ -62,6 +70,11 @@ def probe_mission(
         inventory=inventory,
         handlers=handlers,
     )
+
+
+def filmed(mission: xml.Mission, width: int, height: int) -> xml.Mission:
+    """With the frames that a task would get."""
+    return for_a_window(dataclasses.replace(mission, handlers=(*mission.handlers, xml.DepthProducer(width, height))))
 
 
 def observations_of(recording: Recording) -> list[Json]:

@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
-from simcraft.calibration import blocks, entities, player
+from simcraft.calibration import animals, blocks, camera, entities, player, rooms
 
 PROBES = (
     *(player.LAG, player.WALKING, player.TURNING, player.JUMPING),
     *(blocks.FIRE_SPREAD, blocks.FIRE_DAMAGE, blocks.LAVA, blocks.DIGGING),
     *(entities.PICKUP, entities.GHAST, entities.DEFLECTION, entities.BLAST, entities.DISPENSERS),
+    *(camera.CAMERA, blocks.CHOPPING, blocks.QUARRYING),
+    *(animals.FENCE, animals.WALKING, animals.PANIC, animals.CATCHING, rooms.CLASSROOM),
 )
 
 
@@ -42,4 +44,19 @@ FIGURES = {
     "blast_damage": Figure("life, a block away", 0.5),
     "dispenser_delay": Figure("ticks from the step until arrows show", 1),
     "arrow_speed": Figure("blocks a tick, when first seen", 0.02),
+    "field_of_view": Figure("degrees, from top to bottom", 0.5),
+    "eye_height": Figure("blocks, of the camera", 0.05),
+    "wall_depth": Figure("blocks, at the frame's edge", 0.06),
+    "sky_depth": Figure("blocks; it follows the render distance", 1),
+    "axe_ticks": Figure("ticks for each log, with the key held", 1),
+    "logs_collected": Figure("of 3, by walking over them", 0),
+    "held_slot": Figure("after hotbar.2", 0),
+    "pickaxe_ticks": Figure("ticks for each stone, with that slot's pickaxe", 1),
+    "fence_height": Figure("blocks, of a player who stands on one", 0.01),
+    "animal_speed": Figure("blocks a tick, of a calm pig", 0.015),
+    "panic_speed": Figure("blocks a tick, of a pig that was hit", 0.025),
+    "catch_reward": Figure("a tick, with a pig cornered", 0.15),
+    "escape_reward": Figure("in all, once it has a way out", 0),
+    "classroom_goal": Figure("the goal's x, for a fixed seed", 0),
+    "classroom_start": Figure("the player's x, for that seed", 0),
 }

@@ -11,6 +11,8 @@ from simcraft.games import STAND_IN_NOTE
 from simcraft.profiles import write_profile
 from simcraft_sim.errors import InputError
 
+NAMED = 8
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="FILE", help="default: profile.json, then profile-2.json and so on")
@@ -25,11 +27,10 @@ def run(given: Namespace) -> dict[str, Any]:
     if path.is_file() and path.stat().st_size:
         raise InputError(f"{path} already exists; choose another --out")
     with working("Starting"):
-        from simcraft.calibration.calibrating import calibrate
-        from simcraft.calibration.probes import PROBES
+        from simcraft.calibration.calibrating import MISSIONS, calibrate
     with progress_bar() as report:
         report(0, "Probing")
-        result, profile = calibrate(malmo, lambda done, name: report(done / len(PROBES), f"Probed {name}"))
+        result, profile = calibrate(malmo, lambda done, name: report(done / len(MISSIONS), f"Probed {name}"))
     write_profile(profile, path)
     return result | {"profile": str(path)}
 
@@ -52,6 +53,10 @@ def show(result: dict[str, Any]) -> None:
     print_table(["figure", there, "simulator", "", "meaning"], rows)
     differing = ", ".join(result["differing"])
     output.print(f"The {there} differs from the simulator in {differing}." if differing else "Every figure agrees.")
-    output.print(f"Wrote {result['profile']}; give it to `simcraft train` as --profile.")
+    colours = result["colours"]
+    names = ", ".join(colours["unseen"][:NAMED]) + ", …" * (len(colours["unseen"]) > NAMED)
+    unseen = f"; {len(colours['unseen'])} could not be told: {names}" if names else ""
+    output.print(f"Learnt {colours['colours']} colours of {colours['textures']} textures{unseen}.")
+    output.print(f"Wrote {result['profile']}; give it to `simcraft train`, `transfer` or `finetune` as --profile.")
     if result["stand_in"]:
         output.print(STAND_IN_NOTE)

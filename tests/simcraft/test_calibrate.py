@@ -88,6 +88,8 @@ def test_a_profile_reads_the_same_however_it_was_saved(encoding):
         ('{"fire_spread": [3, 2]}', "low end first"),
         ('{"fire_spread": NaN}', "fire_spread must lie from 0.1 to 30"),
         ('{"command_delay": 1.5}', "command_delay"),
+        ('{"colours": {"lava": ["red"]}}', "six hexadecimal digits"),
+        ('{"colours": {"larva": ["ff0000"]}}', "'larva', which is no texture"),
     ],
 )
 def test_a_bad_profile_is_named(text, message):

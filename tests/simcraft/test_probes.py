@@ -1,20 +1,25 @@
-"""The probes of liquids, hands and entities, against the figures that Minecraft's rules give."""
+"""The probes of liquids, hands, entities, the camera and rooms, against the figures that Minecraft's rules give."""
 
 import dataclasses
 import json
+import math
 
 import pytest
 
-from simcraft.calibration import blocks, entities
+from simcraft.calibration import animals, blocks, camera, entities, rooms
 from simcraft.calibration.calibrating import compared, record, simulated_figures
 from simcraft.calibration.probe import FEET, Probe, Step, observations_of, probe_mission
 from simcraft.calibration.probes import FIGURES
 from simcraft.games import STAND_IN, Malmo, connect
 from simcraft_sim.mission import elements as xml
+from simcraft_sim.mission.classroom import classroom
 from simcraft_sim.profile import Profile
 
 PROBES = blocks.LAVA, blocks.DIGGING, entities.PICKUP, entities.GHAST
 PROBES += entities.DEFLECTION, entities.BLAST, entities.DISPENSERS
+PROBES += camera.CAMERA, blocks.CHOPPING, blocks.QUARRYING, rooms.CLASSROOM
+PROBES += animals.FENCE, animals.WALKING, animals.PANIC, animals.CATCHING
+(*_, GOAL), START = classroom(*rooms.CLASSROOM.decorators, xml.Placement(0, 0, 0), 0)
 EXPECTED = {
     "lava_ticks": 30,
     "lava_reach": 3,
@@ -30,6 +35,21 @@ EXPECTED = {
     "blast_damage": 6,
     "dispenser_delay": 4,
     "arrow_speed": pytest.approx(1.085, abs=0.09),  # a tick after leaving at 1.1; three deviations of a mean of three
+    "field_of_view": pytest.approx(70, abs=0.02),
+    "eye_height": pytest.approx(1.62, abs=0.002),
+    "wall_depth": pytest.approx(2.5 / (math.tan(math.radians(35)) * 159 / 120), abs=0.002),
+    "sky_depth": pytest.approx(96 * math.sqrt(2), abs=0.01),
+    "axe_ticks": 8 + 6,
+    "logs_collected": 3,
+    "held_slot": 1,
+    "pickaxe_ticks": 6 + 6,
+    "fence_height": 1.5,
+    "animal_speed": pytest.approx(2.16 * 0.25**2, abs=0.005),
+    "panic_speed": pytest.approx(2.16 * (0.25 * 1.25) ** 2, abs=0.015),
+    "catch_reward": 1,
+    "escape_reward": 0,
+    "classroom_goal": GOAL.x,
+    "classroom_start": START.x,
 }
 AFTERWARDS = Probe(
     "afterwards",
@@ -85,6 +105,7 @@ def entities_late(observations):
 
 SLOWER = each(lambda observation: {"TotalTime": observation["TotalTime"] * 6 // 5})
 FASTER = each_entity(lambda entity: {f"motion{axis}": entity[f"motion{axis}"] * 1.3 for axis in "XYZ"})
+FURTHER = each_entity(lambda entity: {axis: entity[axis] * 1.3 for axis in "xyz"})
 WRONG = {
     "lava_ticks": (blocks.LAVA, SLOWER),
     "lava_reach": (blocks.LAVA, each(lambda observation: {"row": ["lava", *observation["row"][1:]]})),
@@ -94,12 +115,21 @@ WRONG = {
     "ghast_period": (entities.GHAST, lambda observations: observations[:60] + observations[70:]),
     "fireball_thrust": (entities.GHAST, FASTER),
     "fireball_flight": (entities.GHAST, lambda observations: observations[::2]),
-    "deflection_speed": (entities.DEFLECTION, each_entity(lambda entity: {axis: entity[axis] * 1.3 for axis in "xyz"})),
+    "deflection_speed": (entities.DEFLECTION, FURTHER),
     "deflection_angle": (entities.DEFLECTION, each_entity(lambda entity: {"y": 0})),
     "deflection_lag": (entities.DEFLECTION, entities_late),
     "blast_damage": (entities.BLAST, each(lambda observation: {"DamageTaken": observation["DamageTaken"] * 1.5})),
     "dispenser_delay": (entities.DISPENSERS, entities_late),
     "arrow_speed": (entities.DISPENSERS, FASTER),
+    "axe_ticks": (blocks.CHOPPING, SLOWER),
+    "logs_collected": (blocks.CHOPPING, each(lambda _: {"inventory": []})),
+    "held_slot": (blocks.QUARRYING, each(lambda _: {"currentItemIndex": 0})),
+    "pickaxe_ticks": (blocks.QUARRYING, SLOWER),
+    "fence_height": (animals.FENCE, each(lambda _: {"YPos": FEET + 1})),
+    "animal_speed": (animals.WALKING, FURTHER),
+    "panic_speed": (animals.PANIC, FURTHER),
+    "classroom_goal": (rooms.CLASSROOM, each(lambda observation: {"row": observation["row"][::-1]})),
+    "classroom_start": (rooms.CLASSROOM, each(lambda observation: {"XPos": observation["XPos"] + 1})),
 }
 
 
@@ -109,11 +139,25 @@ def agrees(name, probe, recording, spoil):
     return compared(FIGURES[name], probe.figures(spoilt).get(name), simulated_figures()[name])["agrees"]
 
 
-@pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.parametrize("name", WRONG)
 def test_a_game_that_behaves_otherwise_differs(recordings, name):
     probe, spoil = WRONG[name]
     assert agrees(name, probe, recordings[probe.name], list)
     assert not agrees(name, probe, recordings[probe.name], spoil)
+
+
+def test_a_narrower_view_is_measured_and_differs(recordings):
+    zoomed = recordings["camera"].moments[-1]["Depth"][30:90].repeat(2, axis=0)
+    figure = camera.CAMERA.figures(dataclasses.replace(recordings["camera"], moments=[{"Depth": zoomed}]))[
+        "field_of_view"
+    ]
+    assert figure.value == pytest.approx(2 * math.degrees(math.atan(math.tan(math.radians(35)) / 2)), abs=0.1)
+    assert not compared(FIGURES["field_of_view"], figure, simulated_figures()["field_of_view"])["agrees"]
+
+
+def test_the_game_is_left_to_build_the_classroom(recordings):
+    assert b"<ClassroomDecorator" in recordings["classroom"].mission_init
+    assert b"gold_block" not in recordings["classroom"].mission_init
 
 
 @pytest.mark.parametrize("probe", [entities.GHAST, entities.DEFLECTION, entities.DISPENSERS], ids=lambda p: p.name)
