@@ -16,22 +16,26 @@ from numpy.typing import NDArray
 from simcraft.players import Played
 from simcraft.tasks.task import Task
 from simcraft_bridge.lag import LagCounts
-from simcraft_sim.backend import DIED, QUIT, QUOTA, REACHED, TIME_UP, TOUCHED, Commands, command_table
+from simcraft_sim.backend import CAUGHT, DIED, QUIT, QUOTA, REACHED, TIME_UP, TOUCHED, Commands, command_table
 from simcraft_sim.blocks import AIR, BY_KIND, FIRE, FRAGILE, FUEL, TRAITS
 from simcraft_sim.compiled.records import Table
-from simcraft_sim.entity_kinds import GHAST
+from simcraft_sim.entity_kinds import ANIMALS, GHAST
 from simcraft_sim.mission.elements import Producer
 from simcraft_sim.mission.level import Level
 from simcraft_sim.profile import LONGEST_DELAY, ends_of
 from simcraft_sim.simulator import Simulator
 
 WORLDS = 512
-FEWEST_PEERS = 16  # worlds that must have met the same blocks as the game's player, for its senses to be judged
+FEWEST_PEERS = 16  # worlds that must have had the same luck as the game's player, for its senses to be judged
 TOLERANCES = {"x": 1e-3, "y": 1e-3, "z": 1e-3, "yaw": 0.1, "pitch": 0.1, "life": 1e-3}
 POSE = TOLERANCES.keys() - {"life"}
 GHASTS = "ghasts alive"  # a return hangs on a single tick, which no replay can place, so this is never a rule
+ANIMAL_LEEWAY = 0.5  # blocks
 SLACK_TICKS = 3  # the game's two clocks drift, so its endings and payments may fall this much off
-ENDINGS = {DIED: "died", TOUCHED: "touched", QUIT: "quit", TIME_UP: "time up", QUOTA: "quota", REACHED: "reached"}
+ENDINGS = {
+    **{DIED: "died", TOUCHED: "touched", QUIT: "quit", TIME_UP: "time up"},
+    **{QUOTA: "quota", REACHED: "reached", CAUGHT: "caught"},
+}
 _FIRE_CAN_CHANGE = (TRAITS & (FUEL | FRAGILE) != 0) | (np.arange(256) == AIR)
 
 
@@ -99,7 +103,9 @@ class Replayer:
                 cause = _cause(judged and senses["ending"] not in worlds["ending"])
                 partings.append(Parting(step, "ending", _words(senses["ending"]), _words(worlds["ending"][0]), cause))
             partings += _parting(step, "return", game_paid, paid, leeway, judged)
-            peers &= worlds["ending"] == 0
+            # The policy steered by the game's luck, so a world with other luck falls ever further behind it.
+            peers &= (worlds["ending"] == 0) & (_items_carried(worlds) == _items_carried(senses))
+            peers &= _has_its_animals(senses, worlds)
         by_rule = (parting for parting in partings if parting.cause == "rule")
         return Comparison(next(iter(partings), None), next(by_rule, None), changed)
 
@@ -163,10 +169,21 @@ def _items_carried(senses: Any) -> Any:
     return senses["inventory"]["count"].sum(-1, dtype=int)
 
 
-def _ghasts_alive(senses: Any) -> Any:
+def _alive(senses: Any, kinds: tuple[int, ...]) -> Any:
     entities = senses["entities"]
     listed = np.arange(entities.shape[-1]) < np.expand_dims(senses["entity_count"], -1)
-    return (listed & (entities["kind"] == GHAST) & (entities["life"] > 0)).sum(-1)
+    return listed & np.isin(entities["kind"], kinds) & (entities["life"] > 0)
+
+
+def _ghasts_alive(senses: Any) -> Any:
+    return _alive(senses, (GHAST,)).sum(-1)
+
+
+def _has_its_animals(senses: Any, worlds: Any) -> Any:
+    """Which worlds have an animal wherever the game has one."""
+    ours, theirs = worlds["entities"][..., None], senses["entities"][_alive(senses, ANIMALS)]
+    near = np.hypot(ours["x"] - theirs["x"], ours["z"] - theirs["z"]) <= ANIMAL_LEEWAY
+    return (near & _alive(worlds, ANIMALS)[..., None]).any(1).all(1)
 
 
 def _parting(

@@ -239,3 +239,12 @@ def test_a_figure_is_compared_and_can_be_the_check(tmp_path):
     assert "-3.000 (-15.0%)" in (tmp_path / "report.html").read_text()
     with pytest.raises(simcraft.InputError, match="choose from success, return, logs"):
         Transfer(lambda _: 0, task, stand_in(), tmp_path, 2, 0, True, 0.1, "stone")
+
+
+def test_a_harvest_that_follows_its_own_luck_breaks_no_rule():
+    task = make_task("wood-harvest", seconds=30)
+    batch = Batch(task, 1)
+    expert = batch.planner("expert")
+    played = play_episode(batch, lambda _: expert(None)[0], 5)
+    comparison = Replayer(task).compare(batch.levels, 1005, played, LagCounts())
+    assert (comparison.first.cause, comparison.first_by_rule) == ("chance", None)
