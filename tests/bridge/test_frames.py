@@ -10,7 +10,6 @@ from types import SimpleNamespace
 import gymnasium as gym
 import numpy as np
 import pytest
-from simcraft_sim.camera.looks import entity_look, surface_of
 
 from simcraft.games import as_malmo, connect
 from simcraft_bridge import host
@@ -23,6 +22,7 @@ from simcraft_bridge.stand_in.mod import StandIn
 from simcraft_bridge.wire import packet
 from simcraft_sim import backend
 from simcraft_sim.blocks import KIND, UNKNOWN, state_of
+from simcraft_sim.camera.looks import entity_look, surface_of
 from simcraft_sim.camera.spots import FAR, SKY, SURFACE, depth_of
 from simcraft_sim.colour_map import STATES
 from simcraft_sim.entity_kinds import ENTITY_KINDS, FIREBALL

@@ -5,6 +5,8 @@ import gymnasium as gym
 import pytest
 
 import simcraft
+from simcraft.calibration import calibrating
+from simcraft.calibration.probes import PROBES
 from simcraft.profiles import read_profile
 from simcraft_sim.profile import Profile, ends_of
 from tests.games import MAZE, served
@@ -24,7 +26,7 @@ def test_the_probes_find_the_games_known_figures_over_sockets(result):
     assert figures["turn_speed"] == pytest.approx(9, rel=0.05)
     assert (figures["command_delay"], figures["late_stats"], figures["fire_damage"]) == (1, 1, 1)
     assert set(report["differing"]) <= {"slow_commands"}  # a busy machine answers late
-    assert report["stand_in"]
+    assert (report["stand_in"], report["colours"]["unseen"]) == (True, [])
     assert read_profile(Path("profile.json")).stand_in
 
 
@@ -43,7 +45,9 @@ def test_the_probes_find_the_games_known_figures_over_sockets(result):
     ],
     ids=str,
 )
-def test_calibrate_names_what_differs_and_fits_it(difference, result):
+def test_calibrate_names_what_differs_and_fits_it(difference, result, monkeypatch):
+    monkeypatch.setattr(calibrating, "MISSIONS", PROBES)  # the galleries have no figures, and take as long again
+    monkeypatch.setattr(calibrating, "simulated_galleries", dict)
     Path("made.json").write_text(json.dumps(difference))
     report = result("calibrate", "--malmo", "stand-in", "--stand-in-profile", "made.json", "--out", "fitted.json")
     seen_too = {"deflection_lag"} if "late_stats" in difference else set()  # it also says how late entities are seen
