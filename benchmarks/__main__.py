@@ -26,7 +26,9 @@ PARTS = {
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks", description="Measure SimCraft, beside its peers.")
-parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="default: all, in about two and a half hours")
+parser.add_argument(
+    "--only", nargs="+", choices=PARTS, default=PARTS, help="default: all, in about two and a half hours"
+)
 parts = parser.parse_args().only
 if set(parts) & {"speed", "task-speeds", "camera", "other-peers", "mazes"} and not SHARED.is_dir():
     parser.error(f"the peers' scripts and the authors' mazes are not at {SHARED}; set SIMCRAFT_SHARED")

@@ -80,7 +80,8 @@ def camera() -> Iterator[str]:
 
     peers.install("vizdoom")
     for preset, size in itertools.product(("final", "forest"), ("32x16", "64x64")):
-        yield f"{preset}, one core, depth and map at {size}: {best('--preset', preset, '-o', f'resolution={size}'):,.0f}"
+        ours = best("--preset", preset, "-o", f"resolution={size}")
+        yield f"{preset}, one core, depth and map at {size}: {ours:,.0f}"
     large = "-o", "camera=rgb", "-o", "resolution=160x120"
     theirs = _best([rate for rate in peers.measure("vizdoom") if rate.label.startswith("vizdoom")])
     single, *_ = _bench("wood-harvest", *large, "--worlds", 1, cores=1)

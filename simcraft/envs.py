@@ -87,7 +87,7 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
         else:
             self.batch.reset([seed])
         super().reset(seed=None if seed is None else int(seed))
-        return unpacked(self.observation_space, self._observation.copy()), {
+        return unpacked(self.task.observation_space, self._observation.copy()), {
             "stand_in": self._games.stand_in
         } if self._games else {}
 
@@ -104,7 +104,7 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
         if games := self._games:
             info |= {"ticks": games.ticks[0], "dropped": games.dropped[0], "stand_in": games.stand_in}
         return (
-            unpacked(self.observation_space, self._observation.copy()),
+            unpacked(self.task.observation_space, self._observation.copy()),
             batch.rewards.item(),
             terminated,
             truncated,

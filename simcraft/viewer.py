@@ -4,8 +4,6 @@ import io
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from simcraft.batch import Batch
@@ -35,7 +33,9 @@ def film(
     """
     view = view or ("both" if task.channels else "map")
     batch, frames, stride = Batch(task.watched(), 1, levels=level, whole_levels=view != "map"), list[Picture](), 1
-    panels = [lambda: batch.render("rgb_array")[0]] * (view != "agent") + ([] if view == "map" else [agents_view(batch)])
+    panels = [lambda: batch.render("rgb_array")[0]] * (view != "agent") + (
+        [] if view == "map" else [agents_view(batch)]
+    )
     for episode in range(episodes):
         for step, _ in enumerate(play(batch, agent, first_seed(seed) + episode)):
             over = batch.terminated[0] or batch.truncated[0]

@@ -21,7 +21,7 @@ CHANNELS: dict[Frames, tuple[str, ...]] = {
     "rgb": ("red", "green", "blue"),
     "rgbd": ("red", "green", "blue", "depth"),
 }
-PIXEL_SETTINGS = {"worlds": 256, "horizon": 32, "minibatch": 1024, "width": 128, "learning_rate": 1e-3}
+PIXEL_SETTINGS = {"worlds": 256, "horizon": 32, "minibatch": 1024, "width": 128, "learning_rate": 4e-3}
 # The depth byte is the top of a spot: 32 to each halving, from 0 at 51.2 blocks to 255 at 0.2.
 _DEPTH_SHIFT, _FURTHEST = 22, 6 * 32
 
@@ -91,7 +91,7 @@ def observe_pixels(
         depth = wanted.depth
         for pixel in range(member, len(view), crew):
             spot = view[np.uintp(pixel)]
-            row[np.uintp(pixel)] = _depth_byte(spot) if depth else np.int32(spot & KIND)
+            row[np.uintp(pixel)] = _depth_byte(spot) if depth else int(spot & KIND)
     _copy(states[index], row, len(row) - len(states[index]), member, crew)
     return False
 

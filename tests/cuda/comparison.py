@@ -16,6 +16,8 @@ CASES = {
     "smooth": {"name": "lava-corridor", "preset": "smooth", "length": 20},
     "doubles": {"name": "ghast-tennis", "preset": "doubles", "seconds": 8},
     "moving": {"name": "ghast-tennis", "preset": "moving", "seconds": 8, "actions": "continuous"},
+    "hall": {"name": "find-the-goal", "preset": "hall"},
+    "pen": {"name": "catch-the-mob"},
     "forest": {"name": "wood-harvest", "preset": "forest", "seconds": 8, "resolution": (36, 16)},
     "quarry": {"name": "wood-harvest", "preset": "quarry", "seconds": 8, "camera": "rgbd", "viewpoint": 1},
 }

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from simcraft_sim.camera.looks import entity_look, surface_of
 
 from simcraft_sim.blocks import state_of
+from simcraft_sim.camera.looks import entity_look, surface_of
 from simcraft_sim.camera.spots import BOTTOM, EAST_OR_WEST, SKY, TOP
 from simcraft_sim.colour_map import SEEN_IN_THE_GAME, STATES, TEXTURES, Palette, textures_of
 from simcraft_sim.entity_kinds import CHICKEN, COW, ITEM, PIG

@@ -7,7 +7,7 @@ import sys
 import gymnasium as gym
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
+from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from simcraft.batch import Batch
 from simcraft.evaluation import evaluate, first_seed
@@ -22,7 +22,7 @@ every_preset = pytest.mark.parametrize(
 )
 
 # Every mission through the bridge draws its whole arena.
-SMALL = {"lava-corridor": {"length": 40}}
+SMALL = {"lava-corridor": {"length": 40}, "wood-harvest": {"seconds": 10}}
 
 
 def actions_in(space, count, seed=0):
@@ -39,7 +39,7 @@ def history(envs, seed, watched=slice(None), steps=150):
 
 
 def vector(name, worlds, **options):
-    return gym.make_vec(CATALOGUE[name].gym_id, worlds, **options)
+    return gym.make_vec(CATALOGUE[name].gym_id, worlds, flat=True, **options)
 
 
 @every_preset
@@ -58,7 +58,7 @@ def test_a_seed_fixes_the_episodes(name, preset, seed):
 
 @every_preset
 def test_a_world_plays_the_same_in_any_batch_on_any_threads(name, preset):
-    worlds = 2 * SLICE + 5
+    worlds = 5 + 2 * (SLICE // 8 if make_task(name, preset).channels else SLICE)  # frames make slices shorter
     alone = history(vector(name, 1, preset=preset), worlds - 1)
     crowds = [history(vector(name, worlds, preset=preset, threads=threads), 0, slice(-1, None)) for threads in (1, 3)]
     assert np.array_equal(alone, crowds[0])
@@ -125,10 +125,10 @@ def test_the_experts_episodes_are_the_same_through_the_bridge(name, preset):
     simulated, bridged = (gym.make(CATALOGUE[name].gym_id, **options, **where) for where in ({}, {"malmo": "stand-in"}))
     for seed in range(2):
         actions, _ = experts_episode(simulated.unwrapped.batch, seed)
-        assert np.array_equal(simulated.reset(seed=seed)[0], bridged.reset(seed=seed)[0])
+        assert data_equivalence(simulated.reset(seed=seed)[0], bridged.reset(seed=seed)[0], exact=True)
         for action in actions:
             ours, theirs = simulated.step(action), bridged.step(action)
-            assert (ours[0].tolist(), *ours[1:4]) == (theirs[0].tolist(), *theirs[1:4])
+            assert data_equivalence(ours[:4], theirs[:4], exact=True)
         assert ours[4]["success"] == theirs[4]["success"]
 
 

@@ -107,4 +107,3 @@ def _tinted(colour: int, kind: int, tint: int, recolour: float) -> Any:
 def _between(value: Any, low: Any, high: Any) -> Any:
     value = value if value > low else low
     return value if value < high else high
-

@@ -35,9 +35,14 @@ from simcraft_sim.minecraft.state import Terrain, World
 
 A_TICK = DEGREES_A_SECOND / 20
 A_TURN, A_STRIDE = A_TICK * STEP_TICKS, 0.2159 * STEP_TICKS
-DIGGING_STEPS, PATIENCE = 4.0, 30
-GRASP = 1.2  # an item this near along each axis is picked up
-CLOSE = 1.15
+# These were fitted by a search for the best score on all three terrains.
+DIGGING_STEPS, FETCHING_STEPS, STEPS_A_STRIDE, PATIENCE = 4.0, 11.5, 1.55, 32
+STEPS_A_BLOCK_UP, STEPS_A_BLOCK_OVERHEAD = 1.4, 0.5
+KEEPING_ON, FINISHING, GREED = 0.9, 0.3, 0.75
+GRASP = 1.5  # an item this near along each axis is not worth a walk
+STAND_OFF, STAND_UNDER = 2.25, 1.6  # from further off, a trunk takes less pitching
+NEARBY, HEADING_NEARBY, HEADING = 4.2, 35.0, 50.0
+TURN_FROM, PITCH_FROM = 0.48 * A_TURN, 0.35 * A_TURN
 MOST_SHUNNED = 16
 
 
@@ -64,15 +69,14 @@ def expert(settings: Settings, plan: Plan, world: World, terrain: Terrain) -> in
     coasting = A_TICK * settings.command_delay
     yaw, pitch = player.yaw + plan.turn * coasting, player.pitch + plan.pitch * coasting
     plan.tick = world.tick
-    goal, digs = _choose(plan, world, terrain, yaw, pitch)
+    goal, digs = _choose(plan, world, terrain, yaw)
     eye, (x, y, z) = eyes(player), position(player)
     apart = length(goal[X] - x, 0.0, goal[Z] - z)
     bearing = yaw_towards(goal[X] - x, goal[Z] - z)
-    # It stands under a block that it cannot reach from beside it, and walks right through where an item lies.
-    walks = apart > (0.0 if not digs else CLOSE if goal[Y] < eye[Y] + 1 else 0.5) and plan.target != 0
+    walks = apart > (0.0 if not digs else STAND_OFF if goal[Y] < eye[Y] + 1 else STAND_UNDER) and plan.target != 0
     ahead = along((x, y, z), look_vector(yaw, 0.0), 0.9)
     at_x, at_y, at_z = floor(ahead[X]), floor(y + 0.01), floor(ahead[Z])
-    facing = abs(wrapped(bearing - yaw)) < (20 if apart < 2.5 else 50)
+    facing = abs(wrapped(bearing - yaw)) < (HEADING_NEARBY if apart < NEARBY else HEADING)
     barred = False
     for rise in range(2):
         if walks and facing and kind_at(world, terrain, at_x, at_y + rise, at_z) == LEAVES:
@@ -103,7 +107,7 @@ def _survey(settings: Settings, plan: Plan, world: World, terrain: Terrain) -> N
 
 
 @inline_rule
-def _choose(plan: Plan, world: World, terrain: Terrain, yaw: float, pitch: float) -> tuple[Point, bool]:
+def _choose(plan: Plan, world: World, terrain: Terrain, yaw: float) -> tuple[Point, bool]:
     """The middle of the block or the item that takes the fewest steps for its worth, and whether it is a block."""
     eye, entities, survey = eyes(world.player), items(world.entities), items(plan.survey)
     best, least, goal, digs = 0, math.inf, eye, False
@@ -122,7 +126,8 @@ def _choose(plan: Plan, world: World, terrain: Terrain, yaw: float, pitch: float
             worth *= not (in_hand or lost)
         if worth == 0:
             continue
-        steps = _steps_to(eye, at, is_block, yaw, pitch) * (0.7 if name == plan.target else 1.0) / worth
+        habit = FINISHING if name == world.hand.digging else KEEPING_ON if name == plan.target else 1.0
+        steps = _steps_to(eye, at, is_block, yaw) * habit / (1 + GREED * (worth - 1))
         if steps < least and not _is_shunned(plan, name):
             steps += 40.0 * _is_perilous(world, terrain, position(world.player), at)
             if steps < least:
@@ -135,14 +140,12 @@ def _choose(plan: Plan, world: World, terrain: Terrain, yaw: float, pitch: float
 
 
 @inline_rule
-def _steps_to(eye: Point, at: Point, digs: bool, yaw: float, pitch: float) -> float:
+def _steps_to(eye: Point, at: Point, digs: bool, yaw: float) -> float:
     apart = length(at[X] - eye[X], 0.0, at[Z] - eye[Z])
     turning = abs(wrapped(yaw_towards(at[X] - eye[X], at[Z] - eye[Z]) - yaw)) / A_TURN * min(apart + 0.3, 1.0)
-    walking = max(apart - GRASP, 0.0) / A_STRIDE
-    if not digs:
-        return turning + walking + DIGGING_STEPS + 1
-    tilting = abs(angle_of(eye[Y] - at[Y], max(apart, 1.0)) - pitch) / A_TURN
-    return max(turning + walking, tilting * 0.7) + DIGGING_STEPS + max(at[Y] - eye[Y] - 1, 0.0) * 0.5
+    walking, rise = max(apart - 1.2, 0.0) / A_STRIDE * STEPS_A_STRIDE, at[Y] - eye[Y]
+    digging = DIGGING_STEPS + STEPS_A_BLOCK_UP * rise + STEPS_A_BLOCK_OVERHEAD * max(rise - 1, 0.0)
+    return turning + walking + (digging if digs else FETCHING_STEPS)
 
 
 @inline_rule
@@ -172,20 +175,20 @@ def _aim(
     """The turn and the pitch to make, and the kind of block that the crosshair will then be on."""
     dx, dy, dz = goal[X] - eye[X], goal[Y] - eye[Y], goal[Z] - eye[Z]
     off_yaw, off_pitch = wrapped(yaw_towards(dx, dz) - yaw), angle_of(-dy * digs, length(dx, 0.0, dz)) - pitch
-    turn, tilt = _rate(off_yaw), _rate(off_pitch)
+    turn, tilt = _rate(off_yaw, TURN_FROM), _rate(off_pitch, PITCH_FROM)
     wanted = floor(goal[X]), floor(goal[Y]), floor(goal[Z])
     kind, cell = _picked(world, terrain, eye, yaw, pitch)
     if digs and cell == wanted:
         # Once on the block it holds still, unless walking would carry the crosshair off it.
-        later = along(eye, look_vector(yaw, 0.0), A_STRIDE * walks * (length(dx, 0.0, dz) > 1.7))
+        later = along(eye, look_vector(yaw, 0.0), A_STRIDE * walks * (length(dx, 0.0, dz) > 1.55))
         if _picked(world, terrain, later, yaw, pitch)[1] == wanted:
             return 0, 0, kind
-    return turn, tilt, _picked(world, terrain, eye, yaw + turn * A_TURN / 4, pitch + tilt * A_TURN / 4)[0]
+    return turn, tilt, _picked(world, terrain, eye, yaw + turn * A_TURN / 3, pitch + tilt * A_TURN / 3)[0]
 
 
 @inline_rule
-def _rate(degrees: float) -> int:
-    return int(degrees > A_TURN * 0.55) - int(degrees < -A_TURN * 0.55)
+def _rate(degrees: float, least: float) -> int:
+    return int(degrees > least) - int(degrees < -least)
 
 
 @rule

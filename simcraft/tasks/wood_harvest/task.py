@@ -114,7 +114,7 @@ class WoodHarvest(Task[WoodHarvestOptions]):
 
     def fitted_to(self, mission: xml.Mission) -> Self:
         check_ground(mission, GROUND, "wood harvest")
-        level, worths = levels_of([mission])[0], {}
+        level, worths = levels_of([mission])[0], dict[tuple[int, ...], int]()
         for x0, y0, z0, x1, y1, z1, state, shape, _ in level["draws"][: level["count"]].tolist():
             inside = [range(max(low, -self.radius), min(high, self.radius) + 1) for low, high in ((x0, x1), (z0, z1))]
             cells = itertools.product(*inside, range(y0, y1 + 1) if shape == CUBOID else ())

@@ -128,7 +128,9 @@ def test_every_block_has_a_colour():
 
 
 def test_wool_has_its_own_colour():
-    red, blue = (filmed([block("wool", 0, 5, 2, colour=dye)], producer=video()).video()[12, 16] for dye in ("RED", "BLUE"))
+    red, blue = (
+        filmed([block("wool", 0, 5, 2, colour=dye)], producer=video()).video()[12, 16] for dye in ("RED", "BLUE")
+    )
     assert (red.argmax(), blue.argmax()) == (0, 2)
 
 

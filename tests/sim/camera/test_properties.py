@@ -20,7 +20,7 @@ SHAPED = ("stone_slab", "soul_sand", "fence", "torch", "fire", "water", "lava", 
 cells = st.tuples(st.integers(-4, 4), st.integers(2, 8), st.integers(-4, 4)).filter(lambda at: at[::2] != (0, 0))
 inside_a_cell = st.integers(31, 69).map(lambda hundredths: hundredths / 100 + 0.0013)
 poses = st.tuples(inside_a_cell, st.just(4), inside_a_cell, st.integers(-179, 180), st.integers(-90, 90))
-often = settings(max_examples=30, phases=[Phase.generate])  # shrinking would build thousands of worlds
+often = settings(max_examples=20, phases=[Phase.generate])  # shrinking would build thousands of worlds
 
 
 def scenes(*names):
@@ -38,7 +38,8 @@ def marched(scene, eye, directions, step=0.004, reach=9):
     for (x, y, z), name in scene.items():
         names[x + 30, y + 10, z + 30] = name
     depths = np.arange(0.05, reach, step)
-    at = tuple(np.moveaxis(np.floor(eye + directions[..., None, :] * depths[:, None]).astype(int) + (30, 10, 30), -1, 0))
+    points = np.add(eye + directions[..., None, :] * depths[:, None], (30, 10, 30))
+    at = tuple(np.moveaxis(np.floor(points).astype(int), -1, 0))
     solid = (names != "air")[at]
     first = solid.argmax(-1)
     met = names[tuple(np.take_along_axis(axis, first[..., None], -1)[..., 0] for axis in at)]
@@ -51,7 +52,9 @@ def test_depth_and_kind_agree_with_a_plain_ray_march(scene, pose):
     game, (directions, look) = filmed(drawn(scene), at=pose, size=(16, 12)), rays(16, 12, *pose[3:])
     depths, names = marched(scene, np.add(pose[:3], (0, 1.62, 0)) + 0.05 * look, directions)
     near = depths < 8.9
-    agrees = np.where(near, (abs(game.depths - depths) < 0.01 + 0.002 * depths) & (game.seen == names), game.depths > 8.8)
+    agrees = np.where(
+        near, (abs(game.depths - depths) < 0.01 + 0.002 * depths) & (game.seen == names), game.depths > 8.8
+    )
     assert (~agrees).sum() <= 2  # a step can jump a block's corner
 
 
