@@ -13,7 +13,7 @@ from simcraft_sim.compiled.hashing import slots_for
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import InputError, MissionError
 from simcraft_sim.item_kinds import SLOTS
-from simcraft_sim.minecraft.cells import CHUNK_CELLS, CHUNK_SHIFT, LINE
+from simcraft_sim.minecraft.cells import CHUNK_CELLS, CHUNK_SHIFT, LINE, RECENT
 from simcraft_sim.minecraft.explosions import BLASTED_WORDS
 from simcraft_sim.minecraft.state import PlainWorld, World
 from simcraft_sim.mission.level import CONTAINER, ITEM
@@ -81,6 +81,7 @@ class Capacity:
         return Table(
             World if self.entities else PlainWorld,
             count,
+            recent=RECENT,
             dirty=math.ceil(lines / 64),
             window=lines * LINE,
             updates=self.updates,

@@ -9,7 +9,7 @@ import numpy as np
 from simcraft_sim.camera.aiming import aim
 from simcraft_sim.camera.lanes import LANES
 from simcraft_sim.camera.marching import march
-from simcraft_sim.camera.models import FACES, STARTS
+from simcraft_sim.camera.models import FACES, SIDES_OF_MODELS
 from simcraft_sim.camera.painting import paint
 from simcraft_sim.camera.palette import palette
 from simcraft_sim.camera.shading import find_range, shade
@@ -35,13 +35,13 @@ class Cameras:
             Camera,
             **{name: getattr(lens, name) for name in ("width", "height", "viewpoint", "channels")},
             **{"autoscale": lens.depth_range is None, "low": low, "high": high, "late": late, "recolour": recolour},
-            **{"faces": FACES, "starts": STARTS, "palette": palette().view(np.int32).ravel()},
+            **{"faces": FACES, "sides": SIDES_OF_MODELS, "palette": palette().view(np.int32).ravel()},
         ).to(device)
         # Far more than the tasks need. A scene that needs more still is marched.
         stored = worlds.lengths["window"] + terrain.lengths["chunks"] + worlds.lengths["chunks"] // 16
-        faces = min(CHUNK_CELLS + stored // 2, MOST_FACES) * self._paints
+        faces = min(SIDES * CHUNK_CELLS // 2 + stored // 2, MOST_FACES) * self._paints
         bodies = 1 + worlds.lengths.get("entities", 0)
-        lengths = {"starts": SIDES + 1, "colours": lens.width * bool(lens.channels), "bodies": bodies, "faces": faces}
+        lengths = {"sides": SIDES, "colours": lens.width * bool(lens.channels), "bodies": bodies, "faces": faces}
         self.scenes = Table(Scene, len(worlds), **lengths).to(device)
 
     def shooter(self, worlds: Table, terrain: Table, agents: Table, senses: Table, chosen: Any) -> Launch:

@@ -107,12 +107,12 @@ def _meet_body(camera: Camera, body: Body, column: int, row: int) -> int:
     radius = RADIUS[body.kind]
     if towards * abs(towards) < (apart - radius * radius) * (x * x + y * y + z * z) and apart > radius * radius:
         return spot
-    faces, starts = items(camera.faces), items(camera.starts)
+    faces, sides = items(camera.faces), items(camera.sides)
     for side in range(SIDES):
         eye, ray = for_faces(side >> 1, pose.x, pose.y, pose.z), for_faces(side >> 1, x, y, z)
         if ray[0] * (1 - 2 * (side & 1)) <= 0:
             continue
-        for index in range(starts[body.kind * SIDES + side], starts[body.kind * SIDES + side + 1]):
+        for index in range(sides[body.kind * SIDES + side].start, sides[body.kind * SIDES + side].stop):
             face = faces[index]
             depth = (face.plane / GRAIN - eye[0]) / ray[0]
             u, v = (eye[1] + ray[1] * depth) * GRAIN, (eye[2] + ray[2] * depth) * GRAIN

@@ -6,7 +6,7 @@ upright face wins a tie. So a frame does not depend on how the blocks are stored
 
 import numpy as np
 
-from simcraft_sim.blocks import AIR, CUBE
+from simcraft_sim.blocks import AIR, CUBE, FENCE, LIQUID
 from simcraft_sim.camera.looks import surface_of
 from simcraft_sim.camera.projection import face_on, for_faces
 from simcraft_sim.camera.shapes import is_exposed, ornament_parts, part_of
@@ -15,37 +15,114 @@ from simcraft_sim.camera.state import GRAIN, SIDES, Scene
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.minecraft.boxes import X, Y, Z, ceil
-from simcraft_sim.minecraft.cells import STATE, Cell, cell_at, stored_within, traits
+from simcraft_sim.minecraft.cells import (
+    STATE,
+    Cell,
+    cell_at,
+    changed_at,
+    coordinates,
+    neighbours,
+    stored_within,
+    traits,
+    traits_of,
+)
 from simcraft_sim.minecraft.state import Terrain, World
 from simcraft_sim.mission.flat import HEIGHT
 
 REACH = 192  # from the scene's origin, which leaves more than the far plane's depth on every side of the camera
 MOST_CELLS = 1 << 21  # past which marching is the quicker
+MENDS = 32  # faces that even a short list may gain before it is made anew
 # A run of like cells is told by their surface, and the bottom and top of their shape.
 _BOTTOM, _TOP = 16, 24
+_Rectangle = tuple[int, int, int, int]
 
 
 @rare_rule
 def list_faces(world: World, terrain: Terrain, scene: Scene) -> None:
+    """Mend the list around each of a few changed cells, or else make it anew."""
+    since, scene.changes = scene.changes + 0, world.changes
+    scene.painted &= since >= 0 and _count(scene) < scene.fresh_count + scene.fresh_count // 2 + MENDS
+    for change in range(since, world.changes):
+        place = changed_at(world, change) if scene.painted else 0
+        scene.painted = place != 0
+        if place:
+            _mend(world, terrain, scene, coordinates(place))
+    if not scene.painted:
+        _list_all(world, terrain, scene)
+
+
+@inline_rule
+def _count(scene: Scene) -> int:
+    count = 0
+    for side in range(SIDES):
+        count += items(scene.sides)[side].stop - items(scene.sides)[side].start
+    return count
+
+
+@inline_rule
+def _list_all(world: World, terrain: Terrain, scene: Scene) -> None:
     top = ceil(world.heights.surface + 0.0) - 1
     view = (scene.x - REACH, 0, scene.z - REACH), (scene.x + REACH, top, scene.z + REACH)
     low, high = stored_within(world, terrain, *view)
-    starts = items(scene.starts)
-    scene.changes = world.changes
     scene.painted = (high[X] - low[X] + 1) * (high[Y] - low[Y] + 1) * (high[Z] - low[Z] + 1) <= MOST_CELLS
     for side in range(SIDES if scene.painted else 0):
-        starts[side + 1] = starts[side]
+        own = items(scene.sides)[side]
+        own.start = own.stop = side * (len(items(scene.faces)) // SIDES)
         if side >> 1 == Y:
             _list_layers(world, terrain, scene, side, low, high)
         _list_side(world, terrain, scene, side, low, high)
+    scene.fresh_count = _count(scene)
+
+
+@inline_rule
+def _mend(world: World, terrain: Terrain, scene: Scene, at: Cell) -> None:
+    x, y, z = at
+    if max(abs(x - scene.x), abs(z - scene.z)) >= REACH:
+        return
+    reach = int(traits_of(neighbours(world, terrain, x, y, z)) & (FENCE | LIQUID) != 0)  # their shapes follow it
+    low, high = (x - reach, y - reach, z - reach), (x + reach, y + reach, z + reach)
+    for side in range(SIDES):
+        _cut_out(scene, side, low, high)
+        _list_side(world, terrain, scene, side, low, high)
+
+
+@inline_rule
+def _cut_out(scene: Scene, side: int, low: Cell, high: Cell) -> None:
+    """Remove all that `_list_side` lists of this box."""
+    own, faces, along = items(scene.sides)[side], items(scene.faces), side & 1
+    first, u0, v0 = for_faces(side >> 1, *_corner(scene, low, 0))
+    last, u1, v1 = for_faces(side >> 1, *_corner(scene, high, 1))
+    # A face that lies between two cells belongs to the one that it looks away from.
+    first, last = first - (GRAIN - 1) * along, last + (GRAIN - 1) * (1 - along)
+    for index in range(own.stop - 1, own.start - 1, -1):
+        face = faces[np.uintp(index)]
+        if (first <= face.plane <= last) & (face.u0 < u1) & (face.u1 > u0) & (face.v0 < v1) & (face.v1 > v0):
+            whole = face.u0 + 0, face.u1 + 0, face.v0 + 0, face.v1 + 0
+            plane, surface = face.plane + 0, face.surface + 0
+            own.stop -= 1
+            faces[index] = faces[own.stop]
+            _add_around(scene, side, plane, whole, (u0, u1, v0, v1), surface)
+
+
+@inline_rule
+def _corner(scene: Scene, cell: Cell, far: int) -> Cell:
+    return (cell[X] - scene.x + far) * GRAIN, (cell[Y] + far) * GRAIN, (cell[Z] - scene.z + far) * GRAIN
+
+
+@rule
+def _add_around(scene: Scene, side: int, plane: int, whole: _Rectangle, hole: _Rectangle, surface: int) -> None:
+    (u0, u1, v0, v1), below, above = whole, max(hole[2], whole[2]), min(hole[3], whole[3])
+    _add(scene, side, plane, u0, u1, v0, below, surface)
+    _add(scene, side, plane, u0, u1, above, v1, surface)
+    _add(scene, side, plane, u0, hole[0], below, above, surface)
+    _add(scene, side, plane, hole[1], u1, below, above, surface)
 
 
 @inline_rule
 def _list_layers(world: World, terrain: Terrain, scene: Scene, side: int, low: Cell, high: Cell) -> None:
     """The flat world around the stored blocks, and over or under them."""
     layers, step, edge = items(terrain.layers), 2 * (side & 1) - 1, REACH * GRAIN
-    x0, x1 = (low[X] - scene.x) * GRAIN, (high[X] + 1 - scene.x) * GRAIN
-    z0, z1 = (low[Z] - scene.z) * GRAIN, (high[Z] + 1 - scene.z) * GRAIN
+    (x0, _, z0), (x1, _, z1) = _corner(scene, low, 0), _corner(scene, high, 1)
     for y in range(min(ceil(terrain.heights.surface + 0.0), HEIGHT)):
         cell, beyond = layers[y] + 0, layers[y + step] + 0 if 0 <= y + step < HEIGHT else AIR
         if cell == AIR or (traits(cell) & traits(beyond) & CUBE):
@@ -55,13 +132,8 @@ def _list_layers(world: World, terrain: Terrain, scene: Scene, side: int, low: C
         if not _is_exposed(cell, beyond, run, side):
             continue
         plane, surface = y * GRAIN + (run >> (_TOP if side & 1 else _BOTTOM) & 255), run & SURFACE
-        if low[Y] <= y <= high[Y]:
-            _add(scene, side, plane, -edge, edge, -edge, z0, surface)
-            _add(scene, side, plane, -edge, edge, z1, edge, surface)
-            _add(scene, side, plane, -edge, x0, z0, z1, surface)
-            _add(scene, side, plane, x1, edge, z0, z1, surface)
-        else:
-            _add(scene, side, plane, -edge, edge, -edge, edge, surface)
+        hole = (x0, x1, z0, z1) if low[Y] <= y <= high[Y] else (edge, edge, edge, edge)
+        _add_around(scene, side, plane, (-edge, edge, -edge, edge), hole, surface)
 
 
 @inline_rule
@@ -69,13 +141,13 @@ def _cell_of(axis: int, plane: int, u: int, v: int) -> Cell:
     return (u, plane, v) if axis == Y else (u, v, plane) if axis == Z else (plane, v, u)
 
 
-@inline_rule
+@rule
 def _list_side(world: World, terrain: Terrain, scene: Scene, side: int, low: Cell, high: Cell) -> None:
     """The faces on one side of the stored blocks, and those of the flat world that look into them."""
-    axis, step, starts = side >> 1, 2 * (side & 1) - 1, items(scene.starts)
+    axis, step = side >> 1, 2 * (side & 1) - 1
     (first, u0, v0), (last, u1, v1) = for_faces(axis, *low), for_faces(axis, *high)
     for plane in range(first - (step > 0), last + 1 + (step < 0)):
-        earliest = starts[side + 1] + 0
+        earliest = items(scene.sides)[side].stop + 0
         for v in range(v0, v1 + 1):
             run, start, shows = 0, u0, False
             for u in range(u0, u1 + 2):
@@ -122,7 +194,7 @@ def _add_run(scene: Scene, side: int, earliest: int, at: Cell, length: int, run:
         plane, v1 = plane + (top if side & 1 else bottom), v0 + GRAIN
     else:
         plane, v0, v1 = plane + GRAIN * (side & 1), v0 + bottom, v0 + top
-    for index in range(items(scene.starts)[side + 1] - 1, earliest - 1, -1):
+    for index in range(items(scene.sides)[side].stop - 1, earliest - 1, -1):
         face = faces[np.uintp(index)]
         if face.u0 == u0 and (face.u1, face.v1, face.plane, face.surface) == (u1, v0, plane, surface):
             face.v1 = v1
@@ -148,10 +220,10 @@ def _grains(blocks: float) -> int:
 
 @rule
 def _add(scene: Scene, side: int, plane: int, u0: int, u1: int, v0: int, v1: int, surface: int) -> None:
-    starts, faces = items(scene.starts), items(scene.faces)
-    if starts[side + 1] == len(faces):
+    own, faces = items(scene.sides)[side], items(scene.faces)
+    if own.stop - own.start == len(faces) // SIDES:
         scene.painted = False
     elif u0 < u1 and v0 < v1:
-        face = faces[starts[side + 1]]
+        face = faces[own.stop]
         face.plane, face.u0, face.u1, face.v0, face.v1, face.surface = plane, u0, u1, v0, v1, surface
-        starts[side + 1] += 1
+        own.stop += 1

@@ -60,4 +60,4 @@ def _faces(boxes: np.ndarray, side: int) -> Iterator[tuple[int, ...]]:
 
 _SIDES = [list(_faces(boxes, side)) for boxes in _BOXES for side in range(SIDES)]
 FACES = list(itertools.chain(*_SIDES))
-STARTS = [0, *itertools.accumulate(map(len, _SIDES))]
+SIDES_OF_MODELS = list(itertools.pairwise([0, *itertools.accumulate(map(len, _SIDES))]))

@@ -14,7 +14,7 @@ from simcraft_sim.camera.lanes import LANES, cover
 from simcraft_sim.camera.meshing import list_faces
 from simcraft_sim.camera.projection import Ramp, axes_of, for_faces, pixel_size, ramp_of
 from simcraft_sim.camera.spots import NEAR, SKY, UNIT
-from simcraft_sim.camera.state import GRAIN, SIDES, Camera, Face, Pose, Scene
+from simcraft_sim.camera.state import GRAIN, SIDES, Camera, Face, Pose, Scene, Side
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import Array, items
 from simcraft_sim.malmo.state import Agent
@@ -46,18 +46,18 @@ def paint(
         return scene.wanted
     for pixel in range(len(view)):
         view[np.uintp(pixel)] = SKY
-    _paint_sides(camera, view, scene.pose, items(scene.faces), items(scene.starts), 0, 0)
+    _paint_sides(camera, view, scene.pose, items(scene.faces), items(scene.sides), 0, 0)
     for number in range(scene.body_count):
         body = items(scene.bodies)[number]
         _paint_sides(
-            camera, view, body.pose, items(camera.faces), items(camera.starts), body.kind * SIDES, body.look + 0
+            camera, view, body.pose, items(camera.faces), items(camera.sides), body.kind * SIDES, body.look + 0
         )
     return False
 
 
 @rule
 def _paint_sides(
-    camera: Camera, view: Array[int], pose: Pose, faces: Array[Face], starts: Array[int], first: int, look: int
+    camera: Camera, view: Array[int], pose: Pose, faces: Array[Face], sides: Array[Side], first: int, look: int
 ) -> None:
     """Lengths are in grains here."""
     wide, tall = pixel_size(camera) * camera.width / 2, pixel_size(camera) * camera.height / 2
@@ -66,7 +66,7 @@ def _paint_sides(
         axis, facing = side >> 1, 1.0 - 2 * (side & 1)
         ahead, right, up = for_faces(axis, *all_ahead), for_faces(axis, *all_right), for_faces(axis, *all_up)
         eye = for_faces(axis, pose.x * GRAIN, pose.y * GRAIN, pose.z * GRAIN)
-        for index in range(starts[first + side], starts[first + side + 1]):
+        for index in range(sides[first + side].start, sides[first + side].stop):
             face = faces[np.uintp(index)]
             plane = face.plane - eye[0]
             if plane * facing <= 0:

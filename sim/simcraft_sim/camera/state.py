@@ -19,6 +19,13 @@ class Face(Record):
     surface: U16
 
 
+class Side(Record):
+    """Where the faces of one side lie in a list."""
+
+    start: I32
+    stop: I32
+
+
 class Pose(Record):
     """The camera, in the space of the faces that it looks at."""
 
@@ -52,8 +59,8 @@ class Camera(Record, read_only=True):
     high: F32
     recolour: F32
     faces: Span[Face]
-    starts: Span[I32]
-    """Where each side of each entity's model starts in `faces`, and then where the last ends."""
+    sides: Span[Side]
+    """Those of each entity's model in turn."""
     palette: Span[I32]
     """Red, green and blue bytes for each surface."""
 
@@ -74,8 +81,9 @@ class Scene(Record):
     """The z-buffer's values that the depth byte is stretched between."""
     tint: I32
     body_count: I32
-    starts: Span[I32]
-    """Where each side starts in `faces`, and then where the last ends."""
+    fresh_count: I32
+    """How many faces there were before any was mended."""
+    sides: Span[Side]
     colours: Span[I32]
     """Those of the row that is being shaded."""
     bodies: Span[Body]

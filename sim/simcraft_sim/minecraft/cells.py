@@ -24,6 +24,7 @@ PENDING = 0xF000
 CHUNK_SHIFT = 3
 CHUNK_SIDE = 1 << CHUNK_SHIFT
 CHUNK_CELLS = CHUNK_SIDE**3
+RECENT = 8  # changes whose places are kept for the camera
 LINE = 32  # cells of the window that are restored together
 
 Cell = tuple[int, int, int]
@@ -225,6 +226,19 @@ def _write_outside(world: World, terrain: Terrain, x: int, y: int, z: int, cell:
         keys[slot], starts[slot] = key, start
         world.chunk_count += 1
     chunks[starts[slot] + index] = cell
+
+
+@inline_rule
+def count_change(world: World, place: int) -> None:
+    """A place of 0 stands for more than one cell."""
+    items(world.recent)[np.uintp(world.changes & RECENT - 1)] = place
+    world.changes += 1
+
+
+@inline_rule
+def changed_at(world: World, change: int) -> int:
+    """The place of the change with this number, or 0 if that is not known."""
+    return items(world.recent)[np.uintp(change & RECENT - 1)] if world.changes - change <= RECENT else 0
 
 
 @rule

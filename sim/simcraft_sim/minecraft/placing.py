@@ -36,6 +36,7 @@ from simcraft_sim.minecraft.cells import (
     beside,
     cell_at,
     coordinates,
+    count_change,
     neighbours,
     place_of,
     traits,
@@ -90,7 +91,7 @@ def stamp_row(
 ) -> None:
     """Set blocks that need no updates: none is fire, each has its support, and none takes support away,
     and no liquid could flow."""
-    world.changes += 1
+    count_change(world, 0)
     written = write_row(world, terrain, (x, y, z), length, states, start)
     _widen(world.heights, y, written)
     if written & (LIQUID | LEAFY | FENCE):
@@ -161,7 +162,7 @@ def _is_rooted(world: World, terrain: Terrain, x: int, y: int, z: int, cell: int
 @inline_rule
 def _replace(world: World, terrain: Terrain, x: int, y: int, z: int, cell: int) -> None:
     write_cell(world, terrain, x, y, z, cell)
-    world.changes += 1
+    count_change(world, place_of(x, y, z))
     _widen(world.heights, y, traits(cell))
     _stir(world.player, x, y, z)
     wake_entities(world, x, y, z)

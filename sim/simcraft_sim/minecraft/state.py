@@ -228,6 +228,7 @@ class PlainWorld(Record):
     first_update: I32
     update_count: I32
     chunk_count: I32
+    recent: Span[I64]
     dirty: Span[U64]
     """A bit for each line of the window that may differ from the terrain's."""
     window: Span[U16]

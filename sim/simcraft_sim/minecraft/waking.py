@@ -12,7 +12,17 @@ from simcraft_sim.blocks import (
     OBSIDIAN,
 )
 from simcraft_sim.compiled.kernels import inline_rule
-from simcraft_sim.minecraft.cells import LAVA_DUE, STATE, WATER_DUE, cell_at, neighbours, traits, write_cell
+from simcraft_sim.minecraft.cells import (
+    LAVA_DUE,
+    STATE,
+    WATER_DUE,
+    cell_at,
+    count_change,
+    neighbours,
+    place_of,
+    traits,
+    write_cell,
+)
 from simcraft_sim.minecraft.state import Terrain, World, refuse, unless_plain
 from simcraft_sim.minecraft.updates import schedule_once, widen
 
@@ -32,7 +42,7 @@ def wake_liquid(world: World, terrain: Terrain, x: int, y: int, z: int, disturbe
     if disturbed and cell & KIND != flowing:
         cell = cell & ~KIND | flowing
         write_cell(world, terrain, x, y, z, cell)
-        world.changes += 1
+        count_change(world, place_of(x, y, z))
     if cell & KIND == flowing:
         schedule_flow(world, terrain, x, y, z, cell)
     return AIR

@@ -114,6 +114,16 @@ def test_a_frame_does_not_depend_on_how_blocks_are_stored(scene, pose):
 
 
 @often
+@given(scenes(*CUBES, *SHAPED), scenes(*CUBES, *SHAPED), poses)
+def test_a_mended_list_of_faces_draws_what_a_new_one_does(scene, changes, pose):
+    game = lively(scene, pose, 1)
+    photograph = game.simulator.photographer(game.lens)
+    for change in drawn(changes):
+        game.draw([change])
+        assert np.array_equal(game.step()["view"], photograph()[0]["view"])
+
+
+@often
 @given(scenes(*CUBES), poses.filter(lambda pose: pose[4] > 45))
 def test_no_sky_shows_between_faces(scene, pose):
     scene = {at: name for at, name in scene.items() if at[1] >= 4 or name != "air"}
