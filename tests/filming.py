@@ -19,7 +19,7 @@ class Filmed(Game):
         self.lens = lens_of(described)
 
     def spots(self, world=0):
-        return self.all("view")[world].reshape(self.lens.height, self.lens.width)
+        return self.all("spots")[world].reshape(self.lens.height, self.lens.width)
 
     @property
     def depths(self):

@@ -172,7 +172,7 @@ class MalmoBackend(Backend):
                 if self._colour_check and starting and client.episode.game == MINECRAFT:
                     self._colour_check.check_level(self._levels[index])
                 if self._colour_check:
-                    self._colour_check.check_frame(senses["view"], starting)
+                    self._colour_check.check_frame(senses["spots"], starting)
             except InputError:
                 client.hang_up()
                 raise

@@ -71,7 +71,7 @@ class FrameFormat:
 
     def write(self, senses: Any, pose: tuple[float, ...]) -> dict[str, bytes]:
         """Each stream's frame, as the mod sends it."""
-        frames, view = {}, senses["view"]
+        frames, view = {}, senses["spots"]
         for stream in self.streams:
             if stream == DEPTH:
                 pixels = np.where(view == SKY, FAR, depth_of(view)).astype("<f4")
@@ -85,7 +85,7 @@ class FrameFormat:
         scale = len(moment[self.streams[0]]) // self._lens.height
         small = {name: frame[scale // 2 :: scale, scale // 2 :: scale] for name, frame in moment.items()}
         if self.streams != [VIDEO]:
-            senses["view"] = self._spots(small).ravel()
+            senses["spots"] = self._spots(small).ravel()
         if VIDEO in self.streams:
             senses["video"] = small[VIDEO].ravel()
             if scale > 1 and self._lens.channels == 4 and not self._lens.depth_range:

@@ -144,7 +144,7 @@ class Senses(Record):
     sight: Span[Sight]
     inventory: Span[Stack]
     """One line of sight or none, and all slots, the hotbar's or none, as the mission observes."""
-    view: Span[I32]
+    spots: Span[I32]
     """The depth and the colour map together, as `camera.spots` has them, with the top row first."""
     video: Span[U8]
     """RGB or RGB-D, likewise."""

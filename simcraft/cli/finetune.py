@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import json
 import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -23,6 +24,7 @@ from simcraft.cli.transfer import run_with_progress
 from simcraft.games import STAND_IN_NOTE, Malmo
 from simcraft.learn.runs import Run, RunFolder
 from simcraft.learn.settings import FINE_TUNING_SETTINGS, NETWORK_SETTINGS
+from simcraft.profiles import as_profile
 from simcraft_sim.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,6 +36,9 @@ if TYPE_CHECKING:
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("source", metavar="RUN", type=Path, help="the pretrained run, which is left as it is")
     parser.add_argument("--episodes", type=int, help="levels to score on, before and after (default: 100)")
+    parser.add_argument(
+        "--profile", metavar="FILE", help="from `calibrate`, for the game's colours, in place of the run's"
+    )
     add_learning(parser, f"{GAME_STEPS:,}", "RUN-tuned", FINE_TUNING_SETTINGS)
     add_malmo(parser, required=True)
 
@@ -75,7 +80,7 @@ def run(given: Namespace) -> dict[str, Any]:
 def _planned(given: Namespace, parent: RunFolder) -> Run:
     stored = parent.read()
     settings = dataclasses.asdict(stored.settings) | FINE_TUNING_SETTINGS
-    fields = {"task": stored.task, "options": stored.options, "algo": stored.algo, "parent": str(parent.path)}
+    fields = {"task": stored.task, "options": _options(given, stored), "algo": stored.algo, "parent": str(parent.path)}
     plan = planned(given, settings, {"steps": GAME_STEPS}, **fields, played_in="unknown")
     for name in NETWORK_SETTINGS:
         if getattr(plan.settings, name) != getattr(stored.settings, name):
@@ -87,7 +92,14 @@ def _resumed(given: Namespace, folder: RunFolder) -> Run:
     stored = folder.read()
     if stored.parent is None:
         raise InputError(f"{folder.path} was not made by finetune; give the tuned run as --out")
-    return resumed(given, folder, stored)
+    return resumed(given, folder, stored, profile=_options(given, stored) == stored.options)
+
+
+def _options(given: Namespace, stored: Run) -> dict[str, Any]:
+    """As a run's file holds them."""
+    if not given.profile:
+        return stored.options
+    return stored.options | {"profile": json.loads(json.dumps(dataclasses.asdict(as_profile(given.profile))))}
 
 
 def _score(

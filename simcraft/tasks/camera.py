@@ -80,7 +80,7 @@ def observe_pixels(
     """The pixels, and then the state."""
     if not chosen[index]:
         return False
-    row, wanted, view = observations[index], formats[0], items(all_senses[index]["view"])
+    row, wanted, view = observations[index], formats[0], items(all_senses[index].spots)
     if wanted.video:
         _copy(items(all_senses[index].video), row, 0, member, crew)
     elif wanted.depth and wanted.kind:

@@ -57,10 +57,10 @@ def test_the_round_trip_is_exact_for_every_nearness_and_kind():
     sent, received, frames = blank(described), blank(described), FrameFormat(described, {})
     surfaces = [surface_of(state, face) for state in STATES[1:] for face in range(4)]
     nearness = np.resize(np.arange(SKY & ~SURFACE, 2**31, SURFACE + 1), 512 * 256)
-    sent["view"] = nearness | np.resize([*surfaces, *map(entity_look, ENTITY_KINDS)], 512 * 256)
-    sent["view"][-1], sent["video"] = SKY, np.random.default_rng(0).integers(256, size=512 * 256 * 3)
+    sent["spots"] = nearness | np.resize([*surfaces, *map(entity_look, ENTITY_KINDS)], 512 * 256)
+    sent["spots"][-1], sent["video"] = SKY, np.random.default_rng(0).integers(256, size=512 * 256 * 3)
     frames.read(moment_of(frames.write(sent, (0,) * 5), 256, 512), received)
-    assert np.array_equal(received["view"], sent["view"] & COMPARED)
+    assert np.array_equal(received["spots"], sent["spots"] & COMPARED)
     assert np.array_equal(received["video"], sent["video"])
 
 
@@ -79,8 +79,8 @@ def test_what_only_a_game_sends(colour, depth, kind, seen_at):
     senses = blank(SEEN)
     depths = np.full((HEIGHT, WIDTH, 1), depth, "<f4").view(np.uint8)
     FrameFormat(SEEN, {}).read({"Depth": depths, "ColourMap": np.full((HEIGHT, WIDTH, 3), colour, np.uint8)}, senses)
-    assert (senses["view"] & KIND == kind).all()
-    assert depth_of(senses["view"]) == pytest.approx(seen_at, rel=1e-3)
+    assert (senses["spots"] & KIND == kind).all()
+    assert depth_of(senses["spots"]) == pytest.approx(seen_at, rel=1e-3)
 
 
 def test_the_stand_in_sends_each_ticks_frames_ahead_of_its_observation_and_counts_them():
@@ -125,9 +125,9 @@ def test_lock_step_gives_the_simulators_frames_up_to_any_ending_in_a_reused_worl
     for _ in range(2):
         simulated, views = Game(described, ticks=3), set()
         while True:
-            assert np.array_equal(played.senses["view"], simulated.senses["view"] & COMPARED)
+            assert np.array_equal(played.senses["spots"], simulated.senses["spots"] & COMPARED)
             assert np.array_equal(played.senses["video"], simulated.senses["video"])
-            views.add(played.senses["view"].tobytes())
+            views.add(played.senses["spots"].tobytes())
             if simulated.senses["ending"]:
                 break
             simulated.step("turn 0.3")
@@ -147,8 +147,8 @@ def test_over_sockets_a_larger_frame_gives_the_small_ones_pixels(producers):
     if VIDEO in producers:
         assert (abs(ours["video"].astype(int) - theirs["video"]) <= 3).mean() > 0.99
     else:
-        assert (ours["view"] & KIND == theirs["view"] & KIND).mean() > 0.99
-        assert np.isclose(depth_of(ours["view"]), depth_of(theirs["view"]), 1e-3).mean() > 0.99
+        assert (ours["spots"] & KIND == theirs["spots"] & KIND).mean() > 0.99
+        assert np.isclose(depth_of(ours["spots"]), depth_of(theirs["spots"]), 1e-3).mean() > 0.99
 
 
 def test_a_size_that_malmo_refuses_is_named():
@@ -196,7 +196,7 @@ def test_a_frame_that_is_a_moment_behind_its_observation_is_waited_for(as_minecr
     described = mission(DRAWS, CONTINUOUS, DEPTH)
     played, simulated = Played(described, meddled(0.02, as_minecraft)), Game(described, ticks=3)
     for _ in range(4):
-        assert np.array_equal(depth_of(played.senses["view"]), depth_of(simulated.senses["view"]))
+        assert np.array_equal(depth_of(played.senses["spots"]), depth_of(simulated.senses["spots"]))
         played.step("turn 0.3")
         simulated.step("turn 0.3")
 
@@ -262,7 +262,7 @@ def test_a_game_whose_colours_are_not_known_is_refused(settings, message):
 
 def test_a_games_learnt_colours_give_the_simulators_picture():
     played = Played(SEEN, meddled(as_minecraft=True, colours=OTHERS), profile=Profile(colours=OTHERS))
-    assert np.array_equal(played.senses["view"], Game(SEEN).senses["view"] & COMPARED)
+    assert np.array_equal(played.senses["spots"], Game(SEEN).senses["spots"] & COMPARED)
 
 
 def test_unknown_colours_later_in_an_episode_are_named_once(caplog):

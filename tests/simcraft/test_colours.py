@@ -50,6 +50,16 @@ def test_transfer_takes_the_colours_of_a_profile(result, refusal):
     assert result(*words, "--profile", "game.json")["game"]["episodes"] == 1
 
 
+def test_finetune_takes_the_colours_of_a_profile_and_keeps_the_other_options(result, refusal):
+    result("train", "find-the-goal", "-o", "observation=pixels", "--steps", 1, "--device", "cpu", "--out", "run")
+    words = ["finetune", "run", "--steps", 1, "--episodes", 1, "--malmo", "stand-in", "--stand-in-profile", "game.json"]
+    assert "--profile" in refusal(*words)
+    result(*words, "--profile", "game.json", "--out", "tuned")
+    before, after = (json.loads(Path(name, "run.json").read_text())["options"] for name in ("run", "tuned"))
+    assert after["profile"]["colours"] == ATLAS
+    assert after | {"profile": None} == before
+
+
 def learnt_from(change):
     """From the simulator's own frames, with each colour map changed in place by its pixels' textures."""
     palette, galleries = Palette(xml.ColourMapProducer(0, 0), {}), []

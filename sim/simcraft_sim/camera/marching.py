@@ -33,7 +33,7 @@ def march(
     cameras: Array[Camera],
     all_senses: Array[Senses],
 ) -> bool:
-    world, camera, scene, view = worlds[index], cameras[0], scenes[index], items(all_senses[index]["view"])
+    world, camera, scene, view = worlds[index], cameras[0], scenes[index], items(all_senses[index].spots)
     if not scene.wanted or scene.painted:
         return False
     rays, bodies = rays_of(camera, scene.pose), items(scene.bodies)

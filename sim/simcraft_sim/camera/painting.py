@@ -39,7 +39,7 @@ def paint(
 ) -> bool:
     """Says whether the frame is left to be marched."""
     aim(index, worlds, terrains, scenes, cameras, all_senses, agents, chosen)
-    world, camera, scene, view = worlds[index], cameras[0], scenes[index], items(all_senses[index]["view"])
+    world, camera, scene, view = worlds[index], cameras[0], scenes[index], items(all_senses[index].spots)
     if scene.wanted and scene.changes != world.changes:
         list_faces(world, terrains[0], scene)
     if not (scene.wanted and scene.painted):

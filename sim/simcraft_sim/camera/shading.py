@@ -30,7 +30,7 @@ def _z_buffer(spot: int) -> Any:
 
 @inline_rule
 def find_range(index: int, scenes: Array[Scene], cameras: Array[Camera], all_senses: Array[Senses]) -> bool:
-    camera, scene, view = cameras[0], scenes[index], items(all_senses[index]["view"])
+    camera, scene, view = cameras[0], scenes[index], items(all_senses[index].spots)
     scene.low, scene.high = camera.low, camera.high
     if scene.wanted and camera.autoscale:
         nearest = furthest = view[0]
@@ -53,7 +53,7 @@ def shade(
 
 @inline_rule
 def _shade(camera: Camera, scene: Scene, senses: Senses, member: int, crew: int, channels: int) -> None:
-    view, video, palette, pose = items(senses["view"]), items(senses.video), items(camera.palette), scene.pose
+    view, video, palette, pose = items(senses.spots), items(senses.video), items(camera.palette), scene.pose
     rays, width, tint, recolour = rays_of(camera, pose), camera.width + 0, scene.tint + 0, camera.recolour
     eye = f32(pose.x + _POSITIVE), f32(pose.y + _POSITIVE), f32(pose.z + _POSITIVE)
     origin, low, high = i32(scene.x * _BY_X + scene.z * _BY_Z), scene.low, scene.high

@@ -3,7 +3,7 @@
 from simcraft_sim.blocks import AIR, FLOWING_LAVA, FLOWING_WATER, IS_LAVA, IS_WATER, KIND, META_SHIFT, STONE
 from simcraft_sim.compiled.chance import below
 from simcraft_sim.compiled.kernels import inline_rule, rule
-from simcraft_sim.minecraft.cells import LAVA_DUE, STATE, cell_at, traits, write_cell
+from simcraft_sim.minecraft.cells import LAVA_DUE, STATE, cell_at, count_change, place_of, traits, write_cell
 from simcraft_sim.minecraft.currents import DRY, FALLING, level_of, sideways, stops_liquid
 from simcraft_sim.minecraft.drops import drop_block
 from simcraft_sim.minecraft.entities import chance_at
@@ -25,7 +25,7 @@ def update_liquid(world: World, terrain: Terrain, x: int, y: int, z: int, flag: 
     level = _fed_level(world, terrain, x, y, z, liquid, thinning) if old else 0
     if level == old:
         write_cell(world, terrain, x, y, z, cell + 1)  # the still kind follows the flowing one
-        world.changes += 1
+        count_change(world, place_of(x, y, z))
     else:
         if liquid == IS_LAVA and old < level < FALLING and below(chance_at(world, x, y, z), 4):
             schedule_once(world, terrain, x, y, z, flag, 4 * LAVA_DELAY)

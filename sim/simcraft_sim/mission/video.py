@@ -27,7 +27,7 @@ class Lens(NamedTuple):
     @property
     def lengths(self) -> dict[str, int]:
         """Those of the spans of senses that hold a frame."""
-        return {"view": self.width * self.height, "video": self.width * self.height * self.channels}
+        return {"spots": self.width * self.height, "video": self.width * self.height * self.channels}
 
 
 def producers_of(mission: xml.Mission) -> list[xml.Producer]:

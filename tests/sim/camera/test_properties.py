@@ -120,7 +120,7 @@ def test_a_mended_list_of_faces_draws_what_a_new_one_does(scene, changes, pose):
     photograph = game.simulator.photographer(game.lens)
     for change in drawn(changes):
         game.draw([change])
-        assert np.array_equal(game.step()["view"], photograph()[0]["view"])
+        assert np.array_equal(game.step()["spots"], photograph()[0]["spots"])
 
 
 @often
