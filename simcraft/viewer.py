@@ -1,6 +1,7 @@
 """Episodes as a GIF, or in a window."""
 
 import io
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
@@ -33,9 +34,8 @@ def film(
     """
     view = view or ("both" if task.channels else "map")
     batch, frames, stride = Batch(task.watched(), 1, levels=level, whole_levels=view != "map"), list[Picture](), 1
-    panels = [lambda: batch.render("rgb_array")[0]] * (view != "agent") + (
-        [] if view == "map" else [agents_view(batch)]
-    )
+    panels: list[Callable[[], Picture]] = [] if view == "agent" else [lambda: batch.render("rgb_array")[0]]
+    panels += [] if view == "map" else [agents_view(batch)]
     for episode in range(episodes):
         for step, _ in enumerate(play(batch, agent, first_seed(seed) + episode)):
             over = batch.terminated[0] or batch.truncated[0]

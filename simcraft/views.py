@@ -32,7 +32,7 @@ def agents_view(batch: Batch) -> Callable[[], Picture]:
             return video
         space = task.observation_space
         seen = _in_colour(in_parts(space, unpacked(space, batch.observations[0]))["pixels"], task.channels)
-        return np.vstack([video, Image.fromarray(seen).resize((WIDTH, height), Image.Resampling.NEAREST)])
+        return np.vstack([video, np.array(Image.fromarray(seen).resize((WIDTH, height), Image.Resampling.NEAREST))])
 
     return view
 

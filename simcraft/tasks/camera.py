@@ -43,8 +43,8 @@ def producers_for(frames: Frames, resolution: tuple[int, int], viewpoint: Any) -
     video = xml.VideoProducer(*resolution, want_depth=frames == "rgbd", viewpoint=viewpoint)
     if "red" in CHANNELS[frames]:
         return (video,)
-    producers = {"depth": xml.DepthProducer(*resolution), "kind": xml.ColourMapProducer(*resolution)}
-    return *[video] * bool(viewpoint), *(producers[channel] for channel in CHANNELS[frames])  # type: ignore[return-value]
+    depth, colours = xml.DepthProducer(*resolution), xml.ColourMapProducer(*resolution)
+    return *[video] * bool(viewpoint), *[depth] * (frames != "map"), *[colours] * (frames != "depth")
 
 
 class PixelFormat(Record, read_only=True):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simcraft_sim.blocks import BY_KIND, BY_NAME, KIND
+from simcraft_sim.blocks import BY_KIND, BY_NAME, KIND, META_SHIFT
 from simcraft_sim.camera.spots import BOTTOM, FACE_SHIFT, FIRST_ENTITY, LOOK, TOP
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.item_kinds import HAS_VARIANTS
@@ -25,8 +25,8 @@ for (_name, _face), _other in _OWN_FACES.items():
     _KINDS[_face, BY_NAME[_name].kind] = BY_NAME[_other].kind
 # The metadata that chooses a colour or a material stays.
 _VARIANTS = np.zeros(KIND + 1, np.uint16)
-for _kind in np.flatnonzero(HAS_VARIANTS):
-    _VARIANTS[_kind] = ((1 << max(dict(BY_KIND[_kind].metas)).bit_length()) - 1 << 8) & LOOK
+for _kind in np.flatnonzero(HAS_VARIANTS).tolist():
+    _VARIANTS[_kind] = ((1 << max(dict(BY_KIND[_kind].metas)).bit_length()) - 1 << META_SHIFT) & LOOK
 
 
 @inline_rule

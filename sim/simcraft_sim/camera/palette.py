@@ -76,7 +76,7 @@ def palette() -> NDArray[np.uint8]:
         colours[[TOP, BOTTOM], BY_NAME[name].kind :: 1 << META_SHIFT, :3] = _read(words)
     shades = np.array([[_SHADES[face]] * (1 << META_SHIFT) for face in range(len(_SHADES))])
     shades[:, [*(BY_NAME[name].kind for name in _GLOWING), entity_look(ENTITY_NAMED["Fireball"])]] = 1
-    return (colours * np.tile(shades, 16)[..., None]).astype(np.uint8)
+    return np.array(colours * np.tile(shades, 16)[..., None], np.uint8)
 
 
 def _tone_of(name: str) -> int:
