@@ -14,7 +14,7 @@ from simcraft_sim.camera.spots import FAR, NEAR, SKY, UNIT, depth_of, spot_of
 from simcraft_sim.colour_map import KINDS, Colours, Palette
 from simcraft_sim.errors import MissionError
 from simcraft_sim.mission import elements as xml
-from simcraft_sim.mission.video import lens_of, producers_of
+from simcraft_sim.mission.video import LONGEST_SIDE, lens_of, producers_of
 
 VIDEO, DEPTH, COLOUR_MAP = "Video", "Depth", "ColourMap"
 NARROWEST_WINDOW = 160  # the narrowest frame in Malmo's own examples
@@ -46,7 +46,7 @@ def for_a_window(mission: xml.Mission) -> xml.Mission:
     if not (streams := streams_of(mission)):
         return mission
     width, height = lens_of(mission)[:2]
-    scale = math.ceil(NARROWEST_WINDOW / width) | 1
+    scale = min(math.ceil(NARROWEST_WINDOW / width) | 1, (LONGEST_SIDE // height - 1) | 1)
     size: Any = {"width": scale * width, "height": scale * height}
     # Clouds are told from blocks by colour and depth together. Only a video resets the last mission's viewpoint.
     needed = {DEPTH: xml.DepthProducer, COLOUR_MAP: xml.ColourMapProducer} if streams != [VIDEO] else {}

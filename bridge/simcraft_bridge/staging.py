@@ -53,7 +53,8 @@ class Staging:
         self.head_start, mission = head_start, drawn_out(mission)
         present = {type(handler) for handler in mission.handlers}
         handlers = (*mission.handlers, *(handler for handler in _NEEDED if type(handler) not in present))
-        digest = hashlib.sha256(repr((mission.world, mission.decorators)).encode()).hexdigest()
+        # A world also keeps the selected slot, which a task that has other tools may have changed.
+        digest = hashlib.sha256(repr((mission.world, mission.decorators, mission.inventory)).encode()).hexdigest()
         self.mission = dataclasses.replace(
             mission,
             ms_per_tick=ms_per_tick,

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from simcraft_sim.blocks import KIND, LIQUID, TRAITS
+from simcraft_sim.camera.state import Face
 from simcraft_sim.compiled.hashing import slots_for
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import InputError, MissionError
@@ -73,7 +74,13 @@ class Capacity:
 
     def _size(self, frame_size: int) -> int:
         """A frame is held twice: as senses, and as observations."""
-        return int(self.worlds(1).memory.nbytes) + 2 * frame_size
+        camera = 2 * frame_size + self.faces * Face.dtype.itemsize if frame_size else 0
+        return int(self.worlds(1).memory.nbytes) + camera
+
+    @property
+    def faces(self) -> int:
+        """How many the camera lists of a world's own blocks: far more than the tasks need."""
+        return 3 * CHUNK_CELLS + math.prod(self.sides) // 2 + 16 * self.chunks
 
     def worlds(self, count: int) -> Table:
         lines = math.ceil(math.prod(self.sides) / LINE)

@@ -83,16 +83,17 @@ class Palette:
         hashes = {name: [_hashed(name)] for name in _ENTITIES.values() if name != ENTITY_KINDS[FIREBALL].name}
         unlisted = set(_ENTITIES.values()) - {*own, *_FROM_THE_ATLAS} if producer.specs else set()
         seen = {name: [colour] for name, colour in SEEN_IN_THE_GAME.items()} | {SKY: [CLOUDS, SUN, MOON]}
-        pairs = [
-            (name, int(colour, 16))
-            for source in (own, learnt, seen, hashes)
-            for name, colours in source.items()
-            for colour in colours
-            if name not in unlisted
-        ]
+
+        def pairs_in(*sources: Colours) -> list[tuple[str, int]]:
+            listed = (item for source in sources for item in source.items() if item[0] not in unlisted)
+            return [(name, int(colour, 16)) for name, colours in listed for colour in colours]
+
+        pairs, given = pairs_in(own, learnt, seen, hashes), pairs_in(own, seen, hashes)
         self.known = {name for name, _ in pairs}
         """The textures that can be told in a game's frames. Mobs that a <ColourSpec> leaves out are all black."""
-        pairs += _placeholders([name for name in TEXTURES if name not in self.known], [colour for _, colour in pairs])
+        # Placeholders stay readable whatever was learnt, since a stand-in that has no profile paints them.
+        others = [name for name in TEXTURES if name not in dict(given)]
+        pairs += _placeholders(others, [colour for _, colour in given])
         self._pairs = tuple(pairs)
         first = dict(reversed(pairs)) | dict.fromkeys(unlisted, int(BLACK, 16))
         by_texture = _channels(np.array([first[name] for name in TEXTURES])).astype(np.uint8)

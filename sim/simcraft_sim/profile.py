@@ -66,6 +66,11 @@ class Profile:
         """The fewest ticks in which a discrete move can show."""
         return int(1 + ends_of(self.command_delay)[0] + self.late_stats)
 
+    @property
+    def usual_delay(self) -> int:
+        """Of commands, for a scripted agent to allow for."""
+        return round(float(sum(ends_of(self.command_delay)) / 2))
+
     def without_lag(self) -> "Profile":
         return dataclasses.replace(
             self, command_delay=0, slow_commands=0.0, late_stats=False, repeats=0.0, turn_jitter=0.0, turn_drift=0.0

@@ -81,7 +81,7 @@ class Simulator(Backend):
         )
         self._faults = device.put(np.zeros(count, np.uint8))
         self._commands_a_step, self._head_start = commands_a_step, head_start
-        self._late = profile.late_stats
+        self._late, self._faces = profile.late_stats, capacity.faces
         self._cameras = self._cameras_with(handlers.lens, recolour) if handlers.lens.width else None
         name_approximations(mission)
 
@@ -135,7 +135,7 @@ class Simulator(Backend):
     def _cameras_with(self, lens: Lens, recolour: float = 0.0) -> "Cameras":
         from simcraft_sim.camera.filming import Cameras
 
-        return Cameras(self.device, lens, self.worlds, self.terrain, late=self._late, recolour=recolour)
+        return Cameras(self.device, lens, self.worlds, self.terrain, self._faces, late=self._late, recolour=recolour)
 
     def _filmed(self, launch: Launch, chosen: Any) -> Launch:
         if not self._cameras:

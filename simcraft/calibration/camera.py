@@ -8,10 +8,10 @@ from simcraft.calibration.galleries import LOADING_TICKS
 from simcraft.calibration.probe import FEET, Measure, Probe, Step, filmed, probe_mission
 from simcraft_bridge.frames import DEPTH
 from simcraft_bridge.recording import Recording
+from simcraft_sim.camera.projection import AHEAD_OF_THE_EYES
 from simcraft_sim.mission import elements as xml
 
 WIDTH, HEIGHT, PITCH = 160, 120, 25
-AHEAD = 0.05  # the camera lies this far along the look from the eyes
 
 
 def _camera(recording: Recording) -> dict[str, Measure]:
@@ -24,7 +24,7 @@ def _camera(recording: Recording) -> dict[str, Measure]:
     pitch = math.radians(PITCH)
     figures = {
         "field_of_view": 2 * math.degrees(math.atan2(slope * math.tan(pitch), middle)),
-        "eye_height": math.sin(pitch) * (1 / middle + AHEAD),
+        "eye_height": math.sin(pitch) * (1 / middle + AHEAD_OF_THE_EYES),
         "wall_depth": depths[HEIGHT // 2, -1],
         "sky_depth": depths[0].max(),
     }

@@ -6,6 +6,7 @@ import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
 import numpy as np
@@ -93,8 +94,8 @@ class Task(ABC, Generic[OptionsT]):
     channels: tuple[str, ...] = ()
     """What each of a pixel's bytes holds, if the observation has pixels."""
     settings: Table
-    training_seconds: float
-    learner_settings: Mapping[str, Any]
+    training_seconds: float = 0
+    learner_settings: Mapping[str, Any] = MappingProxyType({})
     """The default budget, and changes to the learner's defaults, that suit these options."""
 
     def __init__(self, options: OptionsT) -> None:
@@ -105,6 +106,13 @@ class Task(ABC, Generic[OptionsT]):
     def add_camera(self) -> None:
         """Called when all else is set. With pixels, it puts the camera in the mission and suits the learner to it."""
         options = self.options
+        if options.observation == "state" and (options.camera, options.resolution) != (
+            Options.camera,
+            Options.resolution,
+        ):
+            raise InputError("camera and resolution are for pixels; add observation=pixels, or leave them out")
+        if options.recolour and not (options.observation == "pixels" and "red" in CHANNELS[options.camera]):
+            raise InputError("recolour changes only the colours of pixels with camera=rgb or rgbd; leave it out")
         if options.observation == "pixels":
             producers = producers_for(options.camera, options.resolution, options.viewpoint)
             self.mission = dataclasses.replace(self.mission, handlers=self.mission.handlers + producers)

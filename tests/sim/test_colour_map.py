@@ -30,6 +30,11 @@ def test_what_was_seen_in_the_game():
     assert {read(colour) for colour in [(191, 206, 238), (255, 255, 0), (255, 255, 255), (251, 205, 175)]} == {"sky"}
 
 
+def test_a_stand_in_without_a_profile_is_read_with_the_colours_of_a_game():
+    learnt = Palette(MAP, {read(painted(surface_of(state_of("lava"), TOP))): ["172e45"]})
+    assert read(painted(surface_of(state_of("lava"), TOP)), learnt) == read((0x17, 0x2E, 0x45), learnt) != TEXTURES[0]
+
+
 def test_a_mob_has_javas_hash_of_its_name():
     assert painted(entity_look(PIG)) == (0x01, 0x39, 0x6E)  # 80 * 31 * 31 + 105 * 31 + 103
     assert painted(entity_look(CHICKEN)) == (0xAF, 0xC5, 0x25)  # from Java itself, where the hash is negative

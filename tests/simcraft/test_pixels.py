@@ -121,3 +121,9 @@ def test_the_agents_view_lies_beside_the_map(name):
     assert both[0].shape[1] == plan[0].shape[1] + eyes[0].shape[1]
     assert both[0].sum() == plan[0].sum() + eyes[0].sum()
     assert not np.array_equal(eyes[0], eyes[-1])
+
+
+@pytest.mark.parametrize("options", [{"camera": "rgb"}, {"resolution": "64x64"}])
+def test_the_cameras_options_are_refused_without_pixels(options):
+    with pytest.raises(InputError, match="observation=pixels"):
+        make_task("fire-maze", **options)

@@ -16,7 +16,6 @@ from simcraft_sim.camera.shading import find_range, shade
 from simcraft_sim.camera.state import SIDES, Camera, Scene
 from simcraft_sim.compiled.kernels import Device, Launch
 from simcraft_sim.compiled.records import Table
-from simcraft_sim.minecraft.cells import CHUNK_CELLS
 from simcraft_sim.mission.video import Lens
 
 MOST_FACES = 1 << 16
@@ -26,7 +25,15 @@ class Cameras:
     """With `late`, entities are where a lagging client has them. `recolour` is how far each episode's colours stray."""
 
     def __init__(
-        self, device: Device, lens: Lens, worlds: Table, terrain: Table, *, late: bool, recolour: float = 0.0
+        self,
+        device: Device,
+        lens: Lens,
+        worlds: Table,
+        terrain: Table,
+        faces: int,
+        *,
+        late: bool,
+        recolour: float = 0.0,
     ) -> None:
         self._device, self._lens = device, lens
         self._paints = device.eager and lens.width >= LANES
@@ -37,9 +44,7 @@ class Cameras:
             **{"autoscale": lens.depth_range is None, "low": low, "high": high, "late": late, "recolour": recolour},
             **{"faces": FACES, "sides": SIDES_OF_MODELS, "palette": palette().view(np.int32).ravel()},
         ).to(device)
-        # Far more than the tasks need. A scene that needs more still is marched.
-        stored = worlds.lengths["window"] + terrain.lengths["chunks"] + worlds.lengths["chunks"] // 16
-        faces = min(SIDES * CHUNK_CELLS // 2 + stored // 2, MOST_FACES) * self._paints
+        faces = min(faces + terrain.lengths["chunks"] // 2, MOST_FACES) * self._paints
         bodies = 1 + worlds.lengths.get("entities", 0)
         lengths = {"sides": SIDES, "colours": lens.width * bool(lens.channels), "bodies": bodies, "faces": faces}
         self.scenes = Table(Scene, len(worlds), **lengths).to(device)

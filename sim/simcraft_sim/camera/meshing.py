@@ -29,7 +29,7 @@ from simcraft_sim.minecraft.cells import (
 from simcraft_sim.minecraft.state import Terrain, World
 from simcraft_sim.mission.flat import HEIGHT
 
-REACH = 192  # from the scene's origin, which leaves more than the far plane's depth on every side of the camera
+REACH = 192  # from the scene's origin, so at least 160 blocks from the camera; the game draws about 100
 MOST_CELLS = 1 << 21  # past which marching is the quicker
 MENDS = 32  # faces that even a short list may gain before it is made anew
 # A run of like cells is told by their surface, and the bottom and top of their shape.

@@ -21,6 +21,11 @@ from simcraft_sim.errors import InputError
 SLICE, SLICE_BYTES, FEWEST_IN_A_SLICE = 1024, 400_000, 4
 
 
+def slice_for(size: int) -> int:
+    """How many worlds a thread takes at a time, if each writes this many bytes of frames."""
+    return min(max(SLICE_BYTES // max(size, 1), FEWEST_IN_A_SLICE), SLICE)
+
+
 class Cpu:
     """The host's memory and processors. By default, as many threads as this process has cores."""
 
@@ -50,7 +55,7 @@ class Cpu:
         return functools.partial(entry_point, arrays)
 
     def spread(self, work: Launch, worlds: int, size: int = 0) -> bool:
-        length = min(max(SLICE_BYTES // size, FEWEST_IN_A_SLICE), SLICE) if size else SLICE
+        length = slice_for(size) if size else SLICE
         if worlds <= length:
             return work(0, worlds)
         starts = iter(range(0, worlds, length))

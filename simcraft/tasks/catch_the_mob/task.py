@@ -23,7 +23,6 @@ from simcraft_sim.errors import MissionError
 from simcraft_sim.minecraft.paths import MOST_NODES
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.level import CUBOID, Level, levels_of
-from simcraft_sim.profile import ends_of
 
 _ANIMALS: dict[Any, int] = {ENTITY_KINDS[kind].id: kind for kind in ANIMALS}
 CELLS_A_WALL = 8  # at the most clutter
@@ -65,8 +64,9 @@ class CatchTheMob(Task[CatchTheMobOptions]):
         self.state_space = Box(-1, 1, (senses.WIDTH,), np.float32)
         self.sights = (entity_look(animal),), kinds_of("log"), kinds_of("fence")
         self._walls = round(options.clutter * (size - 1) ** 2 / CELLS_A_WALL)
-        delay = round(float(np.mean(ends_of(self.profile.command_delay))))
-        self.settings = Table.of(Settings, size=size, walls=self._walls, command_delay=delay, animal=animal)
+        self.settings = Table.of(
+            Settings, size=size, walls=self._walls, command_delay=self.profile.usual_delay, animal=animal
+        )
         self.training_seconds = 15 if size <= 15 and options.clutter <= 0.5 else 30
         self.learner_settings = {"worlds": 1024, "horizon": 16, "width": 64, "gae_lambda": 0.9, "entropy_weight": 0.01}
         self.add_camera()

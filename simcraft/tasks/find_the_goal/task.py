@@ -21,7 +21,6 @@ from simcraft_sim.errors import MissionError
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.classroom import FEET, LARGEST, LONGEST_UNDIVIDED, PALETTES, ROOM_HEIGHT, SMALLEST, bare_room
 from simcraft_sim.mission.level import CUBOID, Level, levels_of
-from simcraft_sim.profile import ends_of
 
 HEIGHT = 7  # MarLo's
 
@@ -57,9 +56,12 @@ class FindTheGoal(Task[FindTheGoalOptions]):
         window = {"corner": (-1, FEET - 1, -1), "sides": (width + 2, ROOM_HEIGHT + 2, length + 2)}
         self.capacity = Capacity(**window, chunks=0, updates=1, disturbed=1, entities=0, stocks=0, touched=0)
         self.state_space = Box(-1, 1, (senses.WIDTH,), np.float32)
-        delay = round(float(np.mean(ends_of(self.profile.command_delay))))
         self.settings = Table.of(
-            Settings, width=width, length=length, command_delay=delay, published=options.rewards == "published"
+            Settings,
+            width=width,
+            length=length,
+            command_delay=self.profile.usual_delay,
+            published=options.rewards == "published",
         )
         self.training_seconds = 3 if width * length < 100 else 15
         self.learner_settings = {

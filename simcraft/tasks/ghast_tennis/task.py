@@ -22,7 +22,6 @@ from simcraft_sim.errors import MissionError
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.level import SET_UP, Level, levels_of
 from simcraft_sim.mission.orders import KILL, SUMMON
-from simcraft_sim.profile import ends_of
 
 RANGE = 80  # as far as a client is told of a ghast
 # A fireball is gone within three shots, and may be returned once more in that time.
@@ -77,7 +76,7 @@ class GhastTennis(Task[GhastTennisOptions]):
         self.settings = Table.of(
             Settings,
             **{name: getattr(options, name) for name in ("ghasts", "flying", "caged")},
-            command_delay=round(float(np.mean(ends_of(self.profile.command_delay)))),
+            command_delay=self.profile.usual_delay,
         )
         self.training_seconds = 60 if options.flying or ghasts > 1 else 30
         self.learner_settings = {

@@ -70,7 +70,7 @@ class Settings(Record):
     quarry: Bool
     goal: I32
     everything: I32
-    """The worth at which there can be nothing left."""
+    """The worth of a level from a file."""
     command_delay: I32
 
 
@@ -81,5 +81,7 @@ class Memory(Record):
     iron: I32
     diamonds: I32
     worth: I32
+    everything: I32
+    """The worth of a generated level."""
     heights: Span[U8]
     """Of the forest's ground, while it is generated."""

@@ -97,4 +97,5 @@ def _plant(memory: Memory, level: Level, x: int, y: int, z: int, trunk: int) -> 
                     pattern[_at(x + i, y + rise, z + k)] = LEAVES
     for rise in range(-1, trunk):
         pattern[_at(x, y + rise, z)] = LOG if rise >= 0 else DIRT
+    memory.everything += trunk
     return True

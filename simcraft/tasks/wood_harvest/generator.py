@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simcraft.tasks.wood_harvest.arena import BLOCKS, FLOOR, LOG, PILLAR, QUARRY, RADIUS, Memory, Settings
+from simcraft.tasks.wood_harvest.arena import BLOCK_WORTH, BLOCKS, FLOOR, LOG, PILLAR, QUARRY, RADIUS, Memory, Settings
 from simcraft.tasks.wood_harvest.forest import grow_forest
 from simcraft_sim.compiled.chance import LEVEL_STREAM, below, split
 from simcraft_sim.compiled.kernels import inline_rule, rule
@@ -12,7 +12,7 @@ from simcraft_sim.mission.level import CUBOID, Level, add_draw
 
 @rule
 def generate(settings: Settings, memory: Memory, level: Level, seed: np.uint64) -> None:
-    memory.chance.state, level.count = split(seed, LEVEL_STREAM), 0
+    memory.chance.state, memory.everything, level.count = split(seed, LEVEL_STREAM), 0, 0
     level.x, level.y, level.z, level.yaw, level.pitch, level.placed = 0.0, FLOOR, 0.0, 0.0, 0.0, True
     if settings.forest:
         grow_forest(settings, memory, level)
@@ -23,14 +23,9 @@ def generate(settings: Settings, memory: Memory, level: Level, seed: np.uint64) 
         x = (1 + below(memory.chance, RADIUS - 1)) * (1 - 2 * (quarter_now & 1))
         z = (1 + below(memory.chance, RADIUS - 1)) * (1 - (quarter_now & 2))
         if _is_free(level, x, z):
-            state = quarried(level.count + 0) if settings.quarry else LOG
+            state = BLOCKS[QUARRY[level.count % len(QUARRY)]] + 0 if settings.quarry else LOG
+            memory.everything += PILLAR * BLOCK_WORTH[state]
             add_draw(level, CUBOID, state, (x, FLOOR, z), (x, FLOOR + PILLAR - 1, z))
-
-
-@inline_rule
-def quarried(pillar: int) -> int:
-    """The block that a quarry's pillar is made of."""
-    return int(np.int64(BLOCKS[QUARRY[pillar % len(QUARRY)]]))
 
 
 @inline_rule

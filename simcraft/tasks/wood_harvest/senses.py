@@ -13,7 +13,7 @@ def score(settings: Settings, memory: Memory, senses: Senses) -> tuple[float, in
     _count(memory, senses)
     if senses.ending & DIED:
         return senses.reward, FAILED
-    if memory.worth >= settings.everything:
+    if memory.worth >= max(memory.everything, settings.everything, 1):
         return senses.reward, SUCCEEDED
     return (
         senses.reward,

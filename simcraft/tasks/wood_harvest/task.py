@@ -22,7 +22,6 @@ from simcraft_sim.entity_kinds import ITEM
 from simcraft_sim.errors import MissionError
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.level import CUBOID, Level, levels_of
-from simcraft_sim.profile import ends_of
 
 MOST_TREES, MOST_OAKS = 60, 20
 QUICKEST_DIG, QUICKEST_OUTSIDE = 12, 21  # ticks from one broken block to the next: leaves, and dirt
@@ -63,7 +62,7 @@ class WoodHarvest(Task[WoodHarvestOptions]):
     score = staticmethod(senses.score)
     planners: ClassVar = {"expert": planners.expert}
 
-    def __init__(self, options: WoodHarvestOptions, everything: int | None = None) -> None:
+    def __init__(self, options: WoodHarvestOptions, everything: int = 0) -> None:
         super().__init__(options)
         wooded, quarry = options.terrain == "forest", options.terrain == "quarry"
         resources = RESOURCES if quarry else RESOURCES[:1]
@@ -78,13 +77,14 @@ class WoodHarvest(Task[WoodHarvestOptions]):
         self.settings = Table.of(
             arena.Settings,
             **{"trees": options.trees, "goal": options.goal, "forest": wooded, "quarry": quarry},
-            everything=everything or _most_worth(options),
-            command_delay=round(float(np.mean(ends_of(self.profile.command_delay)))),
+            everything=everything,
+            command_delay=self.profile.usual_delay,
         )
-        self.training_seconds, self.learner_settings = 0, {}
         self.add_camera()
-        self.training_seconds = 600 if wooded or quarry else 300
+        self.training_seconds = 600 if wooded else 300 if quarry else 180
         self.learner_settings = {**self.learner_settings, "discount": 0.97, "gae_lambda": 0.85, "entropy_weight": 0.01}
+        # Without a memory, a policy that is stuck among leaves sees the same frame, and stays stuck.
+        self.learner_settings |= {"memory": 64} if wooded else {}
 
     def _capacity(self) -> Capacity:
         """A player who digs through the wall can go on digging outside, and lava that is let out can burn a forest."""
@@ -121,8 +121,7 @@ class WoodHarvest(Task[WoodHarvestOptions]):
             worths |= dict.fromkeys(cells, int(BLOCK_WORTH[state & KIND]))
         if not sum(worths.values()):
             raise MissionError(f"wood harvest needs logs within {self.radius} blocks of the origin")
-        everything = None if self.options.terrain == "forest" else sum(worths.values())
-        return type(self)(self.options, everything)
+        return type(self)(self.options, sum(worths.values()))
 
     def watching_handlers(self) -> tuple[xml.AgentHandler, ...]:
         from simcraft.tasks.wood_harvest.pictures import LAYERS
@@ -146,12 +145,6 @@ class WoodHarvest(Task[WoodHarvestOptions]):
         from simcraft.tasks.wood_harvest import pictures
 
         return pictures.text(senses, memory, self.figures)
-
-
-def _most_worth(options: WoodHarvestOptions) -> int:
-    if options.terrain == "quarry":
-        return PILLAR * sum(int(BLOCK_WORTH[generator.quarried(pillar)]) for pillar in range(options.trees))
-    return options.trees * (arena.TALLEST_TREE if options.terrain == "forest" else PILLAR)
 
 
 def _mission(options: WoodHarvestOptions, resources: tuple[arena.Resource, ...]) -> xml.Mission:

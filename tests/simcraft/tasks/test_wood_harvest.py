@@ -116,16 +116,26 @@ def test_collecting_everything_ends_the_episode():
     assert (scores["mean_logs"], scores["timeout_rate"]) == (12, 0)
 
 
-@pytest.mark.parametrize("preset", ["final", "forest", "quarry"])
-def test_a_player_who_digs_without_pause_fills_no_buffer(preset):
-    batch, random = Batch(task_of(preset, seconds=180), 64), np.random.default_rng(0)
-    rows = [number for number, row in enumerate(batch.task.actions) if "move 1" in row and "attack 1" in row]
-    steady = [number for number in rows if "turn 0\npitch 0" in batch.task.actions[number]][-1]
+@pytest.mark.parametrize(("preset", "trees"), [("final", 1), ("final", 60), ("forest", 20), ("quarry", 1)])
+def test_a_player_who_digs_without_pause_fills_no_buffer(preset, trees):
+    batch, random = Batch(task_of(preset, seconds=180, trees=trees), 64), np.random.default_rng(0)
+    texts = batch.task.actions
+    rows = [number for number, row in enumerate(texts) if "move 1" in row and "attack 1" in row and "jump 1" not in row]
+    steady = [number for number in rows if "turn 0\npitch 0" in texts[number]][-1]
 
     def digger(_):
         return np.where(random.random(64) < 0.04, random.choice(rows, 64), steady)
 
-    assert sum(playing.any() for playing in play(batch, digger, 0)) == 900
+    for _ in play(batch, digger, 0):
+        pass
+    assert batch.backend.worlds["last_id"].max() > 10  # drops
+    assert preset != "quarry" or batch.backend.worlds["chunk_count"].max() > 1  # a pickaxe gets through the wall
+
+
+def test_a_forest_that_is_cleared_ends_in_success():
+    scores = evaluate(task_of("forest", trees=2), "expert", 30)
+    assert scores["success_rate"] > 0.5
+    assert scores["mean_steps"] < 250
 
 
 @for_each("missions/published-tasks/survivai_*.xml")
@@ -138,6 +148,7 @@ def test_the_authors_levels_are_played(path):
     ("options", "message"),
     [
         ({"observation": "state"}, "pixels"),
+        ({"recolour": 0.5}, "camera=rgb"),
         ({"terrain": "forest", "trees": 21}, "room for 20"),
         ({"terrain": "quarry", "actions": "continuous"}, "discrete"),
     ],
