@@ -118,9 +118,9 @@ def harvests() -> Iterator[str]:
 
 
 def goals() -> Iterator[str]:
-    yield from _beside_the_expert("find-the-goal", None, 3, SEEDS)
-    yield from _beside_the_expert("find-the-goal", None, 60, SEEDS, "-o", "observation=pixels")
+    yield from _beside_the_expert("find-the-goal", "classic", 3, SEEDS)
+    yield from _beside_the_expert("find-the-goal", "classic", 60, SEEDS, "-o", "observation=pixels")
 
 
 def mobs() -> Iterator[str]:
-    yield from _beside_the_expert("catch-the-mob", None, 15, SEEDS)
+    yield from _beside_the_expert("catch-the-mob", "pen", 15, SEEDS)

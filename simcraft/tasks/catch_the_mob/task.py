@@ -70,6 +70,8 @@ class CatchTheMob(Task[CatchTheMobOptions]):
         self.training_seconds = 15 if size <= 15 and options.clutter <= 0.5 else 30
         self.learner_settings = {"worlds": 1024, "horizon": 16, "width": 64, "gae_lambda": 0.9, "entropy_weight": 0.01}
         self.add_camera()
+        if self.channels:  # the animal is mostly out of sight
+            self.learner_settings = {**self.learner_settings, "memory": 64}
 
     def memories(self, count: int) -> Table:
         return Table(Memory, count, taken=self.options.size)

@@ -23,7 +23,6 @@ class Settings(Record):
     width: I32
     length: I32
     command_delay: I32
-    published: Bool
 
 
 class Memory(Record):
@@ -41,7 +40,6 @@ class Memory(Record):
     vz: F32
     turned: F32
     """In a tick, on the way to those."""
-    ticks_away: F64
     """How long it would take to turn to the goal and walk there."""
 
 

@@ -9,28 +9,17 @@ from simcraft.tasks.task import FAILED, PLAYING, SUCCEEDED, TIMED_OUT
 from simcraft_sim.backend import DIED, RUNNING, TOUCHED, Senses
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import Array, items
-from simcraft_sim.minecraft.angles import sine_and_cosine, wrapped, yaw_towards
+from simcraft_sim.minecraft.angles import sine_and_cosine, wrapped
 
 WIDTH = 12
 NEAR, FAST = 3.0, 0.3  # blocks, and blocks a tick
-WALK, HEADWAY = 0.216, 0.02  # blocks a tick, and the pay for each tick saved
 
 
 @rule
 def score(settings: Settings, memory: Memory, senses: Senses) -> tuple[float, int]:
-    """Without pay for facing the goal, a learner often settles on turning round and walking there backwards."""
-    reward = senses.reward
-    if memory.found and not settings.published:
-        reward += HEADWAY * (memory.ticks_away - _ticks_away(memory, senses))
     if senses.ending == RUNNING:
-        return reward, PLAYING
-    return reward, FAILED if senses.ending & DIED else SUCCEEDED if senses.ending & TOUCHED else TIMED_OUT
-
-
-@rule
-def _ticks_away(memory: Memory, senses: Senses) -> float:
-    dx, dz = memory.goal_x - senses.x, memory.goal_z - senses.z
-    return math.sqrt(dx * dx + dz * dz) / WALK + abs(wrapped(yaw_towards(dx, dz) - senses.yaw)) / DEGREES_A_TICK
+        return senses.reward, PLAYING
+    return senses.reward, FAILED if senses.ending & DIED else SUCCEEDED if senses.ending & TOUCHED else TIMED_OUT
 
 
 @rule
@@ -38,7 +27,6 @@ def observe(settings: Settings, memory: Memory, senses: Senses, observation: Arr
     _follow(memory, senses)
     if not memory.found:
         _look_for_goal(settings, memory, senses)
-    memory.ticks_away = _ticks_away(memory, senses)
     sine, cosine = sine_and_cosine(senses.yaw)
     dx, dz = (memory.goal_x - senses.x) * memory.found, (memory.goal_z - senses.z) * memory.found
     right, ahead = -dx * cosine - dz * sine, dz * cosine - dx * sine

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -29,9 +29,6 @@ HEIGHT = 7  # MarLo's
 class FindTheGoalOptions(Options):
     width: Annotated[int, Field(ge=SMALLEST, le=LARGEST)] = option(7, "the room from west to east, from 7 to 50")
     length: Annotated[int, Field(ge=SMALLEST, le=LONGEST_UNDIVIDED)] = option(7, "from north to south, from 7 to 14")
-    rewards: Literal["headway", "published"] = option(
-        "headway", "headway adds pay for nearing and facing the goal; published is MarLo's alone"
-    )
 
 
 class FindTheGoal(Task[FindTheGoalOptions]):
@@ -56,17 +53,13 @@ class FindTheGoal(Task[FindTheGoalOptions]):
         window = {"corner": (-1, FEET - 1, -1), "sides": (width + 2, ROOM_HEIGHT + 2, length + 2)}
         self.capacity = Capacity(**window, chunks=0, updates=1, disturbed=1, entities=0, stocks=0, touched=0)
         self.state_space = Box(-1, 1, (senses.WIDTH,), np.float32)
-        self.settings = Table.of(
-            Settings,
-            width=width,
-            length=length,
-            command_delay=self.profile.usual_delay,
-            published=options.rewards == "published",
-        )
-        self.training_seconds = 3 if width * length < 100 else 15
+        self.settings = Table.of(Settings, width=width, length=length, command_delay=self.profile.usual_delay)
+        small = width * length < 100
+        self.training_seconds = 3 if small else 15
+        # With less entropy, or shorter returns, a run often settles on turning round and walking backwards.
         self.learner_settings = {
-            **{"worlds": 512, "horizon": 16, "minibatch": 1024, "width": 64, "entropy_weight": 0.02},
-            **{"discount": 0.97, "gae_lambda": 0.9, "reward_scale": 3.0},
+            **{"worlds": 256, "horizon": 64, "minibatch": 1024, "width": 64, "entropy_weight": 0.15},
+            **{"discount": 0.95 if small else 0.97, "gae_lambda": 0.97, "reward_scale": 3.0},
         }
         self.add_camera()
 

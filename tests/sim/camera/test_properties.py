@@ -120,7 +120,8 @@ def test_a_mended_list_of_faces_draws_what_a_new_one_does(scene, changes, pose):
     photograph = game.simulator.photographer(game.lens)
     for change in drawn(changes):
         game.draw([change])
-        assert np.array_equal(game.step()["spots"], photograph()[0]["spots"])
+        senses = game.step()
+        assert senses["ending"] or np.array_equal(senses["spots"], photograph()[0]["spots"])  # lava may kill
 
 
 @often

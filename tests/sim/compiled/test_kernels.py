@@ -58,7 +58,7 @@ def test_a_kernel_is_cached_until_a_rule_in_another_file_changes(tmp_path):
     )
     script = (
         "import numpy, kernel; from simcraft_sim.compiled import cpu; out = numpy.zeros(1, int);"
-        "cpu.Cpu().bind(kernel.fill, out)(0, 1); print(out[0], len(cpu._loop(kernel.fill).stats.cache_hits))"
+        "cpu.Cpu().bind(kernel.fill, out)(0, 1); print(out[0], len(cpu._loop(kernel.fill, False).stats.cache_hits))"
     )
 
     def run(answer):

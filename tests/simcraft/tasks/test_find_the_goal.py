@@ -67,22 +67,13 @@ def test_repeated_stats_do_not_look_like_a_halt():
 
 @pytest.mark.parametrize(("action", "steps"), [(STOP, 500), (BACK, 1000)])
 def test_each_command_costs_and_the_thousandth_ends_the_episode(action, steps):
-    env, _ = started(rewards="published")
+    env, _ = started()
     outcomes = [env.step(action)[1:4] for _ in range(steps)]
     assert outcomes == [(pytest.approx(-10 / steps), False, step == steps - 1) for step in range(steps)]
 
 
-def test_headway_pays_for_a_ticks_worth_of_turning_or_walking_and_going_back_costs_as_much():
-    env, _ = started(length=14)
-    headway = [env.step(action)[1] + 0.01 for action in (LEFT, RIGHT, RIGHT, LEFT)]
-    assert headway == pytest.approx([0.02, -0.02, -0.02, 0.02], abs=1e-6)
-    env.step(STOP)
-    headway = [env.step(FORWARD)[1] + 0.01 for _ in range(16)]
-    assert 0.018 < headway[-1] < 0.02  # the goal is not quite ahead
-
-
 def test_the_goal_pays_as_it_is_touched():
-    env, _ = started(rewards="published")
+    env, _ = started()
     expert, player = env.unwrapped.batch.planner("expert"), env.unwrapped.batch.backend.worlds["player"][0]
     touching = terminated = False
     while not (touching or terminated):

@@ -62,7 +62,7 @@ def test_a_forest_has_oaks_hills_and_lava():
         ground = np.isin(kinds[:, 1:-1, 1:-1], (2, 3)).sum(0)
         dry = ~ndimage.binary_dilation(kinds[1, 1:-1, 1:-1] == LAVA, np.ones((3, 3)))
         assert np.ptp(ground[dry]) >= 1
-        assert ndimage.morphological_gradient(ground, (2, 2))[dry].max() == 1
+        assert max(abs(np.diff(ground.astype(int), axis=axis))[np.delete(dry, 0, axis)].max() for axis in (0, 1)) == 1
 
 
 def test_a_forest_that_is_left_alone_neither_burns_nor_withers():
