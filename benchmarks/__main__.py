@@ -1,6 +1,6 @@
 import argparse
 
-from benchmarks.bridge import bridge, finetune, task_transfers, transfer
+from benchmarks.bridge import bridge, finetune, sight_transfers, task_transfers, transfer
 from benchmarks.footprint import footprint
 from benchmarks.learning import corridors, ghasts, goals, harvests, inferno, mazes, mobs
 from benchmarks.processes import SHARED
@@ -22,6 +22,7 @@ PARTS = {
     "bridge": bridge,
     "transfer": transfer,
     "task-transfers": task_transfers,
+    "sight-transfers": sight_transfers,
     "finetune": finetune,
 }
 

@@ -113,6 +113,18 @@ def task_transfers() -> Iterator[str]:
             yield f"{task}: {_sides(simcraft('transfer', run, '--malmo', *addresses, '--episodes', episodes))}"
 
 
+def sight_transfers() -> Iterator[str]:
+    for task, preset, seconds, episodes, figure, *options in (
+        ("wood-harvest", "final", 180, 32, "mean_logs"),
+        ("find-the-goal", "classic", 3, 200, "mean_return"),
+        ("find-the-goal", "classic", 60, 200, "mean_return", "-o", "observation=pixels"),
+        ("catch-the-mob", "pen", 15, 100, "mean_return"),
+    ):
+        with trained(preset, seconds, 0, task, *options) as run, _served(8) as addresses:
+            report = simcraft("transfer", run, "--malmo", *addresses, "--episodes", episodes)
+            yield f"{' '.join([task, *options])}: {_sides(report)}; {figure}: {report['difference'][figure]}"
+
+
 def finetune() -> Iterator[str]:
     with contextlib.ExitStack() as stack:
         runs = [stack.enter_context(trained("7x7", 10, seed)) for seed in SEEDS]

@@ -40,7 +40,6 @@ class Memory(Record):
     vz: F32
     turned: F32
     """In a tick, on the way to those."""
-    """How long it would take to turn to the goal and walk there."""
 
 
 @inline_rule

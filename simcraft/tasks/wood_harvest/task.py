@@ -81,7 +81,7 @@ class WoodHarvest(Task[WoodHarvestOptions]):
             command_delay=self.profile.usual_delay,
         )
         self.add_camera()
-        self.training_seconds = 600 if wooded else 300 if quarry else 180
+        self.training_seconds = 300 if wooded or quarry else 180
         self.learner_settings = {**self.learner_settings, "discount": 0.97, "gae_lambda": 0.85, "entropy_weight": 0.01}
         # Without a memory, a policy that is stuck, as among leaves, sees the same frame, and stays stuck.
         self.learner_settings |= {"memory": 64} if wooded or quarry else {}
