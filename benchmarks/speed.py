@@ -61,7 +61,7 @@ def speed() -> Iterator[str]:
 
 def task_speeds() -> Iterator[str]:
     peers.install("xland")
-    for task in ("lava-corridor", "ghast-tennis", "find-the-goal", "catch-the-mob"):
+    for task in ("lava-corridor", "ghast-tennis"):
         arguments = task, "--worlds", 64, 1024, 4096, "--threads", 1
         single, lines = _beside_xland(*arguments)
         yield from (f"{task}: {line}" for line in (*lines, f"gym.make: {single['steps_per_second']:,.0f}"))
@@ -79,6 +79,12 @@ def camera() -> Iterator[str]:
         return max(row["steps_per_second"] for row in rows)
 
     peers.install("vizdoom")
+    for task, observation, worlds in (
+        *((task, "state", 1024) for task in ("find-the-goal", "catch-the-mob")),
+        *((task, "pixels", 256) for task in ("find-the-goal", "catch-the-mob", "fire-maze")),
+    ):
+        _, row = _bench(task, "-o", f"observation={observation}", "--worlds", worlds, "--threads", 1, cores=1)
+        yield f"{task}, one core, {worlds} worlds, from {observation}: {row['steps_per_second']:,.0f}"
     for preset, size in itertools.product(("final", "forest"), ("32x16", "64x64")):
         ours = best("--preset", preset, "-o", f"resolution={size}")
         yield f"{preset}, one core, depth and map at {size}: {ours:,.0f}"

@@ -77,7 +77,8 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
         self.observation_space, self.action_space = self.task.observation_space, self.task.action_space
         self._games = None if malmo is None else _in_games(self.task, malmo, 1, AutoresetMode.DISABLED)
         self.batch = self._games or Batch(self.task, 1)
-        self._observation, self._shape = self.batch.observations[0], self.task.action_space.shape
+        row, space, self._shape = self.batch.observations[0], self.task.observation_space, self.task.action_space.shape
+        self._observe = (lambda: unpacked(space, row.copy())) if self.task.channels else row.copy
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         _check_reset_options(options)
@@ -87,9 +88,7 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
         else:
             self.batch.reset([seed])
         super().reset(seed=None if seed is None else int(seed))
-        return unpacked(self.task.observation_space, self._observation.copy()), {
-            "stand_in": self._games.stand_in
-        } if self._games else {}
+        return self._observe(), {"stand_in": self._games.stand_in} if self._games else {}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         batch, shape = self.batch, self._shape
@@ -104,7 +103,7 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
         if games := self._games:
             info |= {"ticks": games.ticks[0], "dropped": games.dropped[0], "stand_in": games.stand_in}
         return (
-            unpacked(self.task.observation_space, self._observation.copy()),
+            self._observe(),
             batch.rewards.item(),
             terminated,
             truncated,

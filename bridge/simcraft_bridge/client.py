@@ -144,7 +144,7 @@ class Client:
     def _set_up(self, episode: Episode, commands: list[str]) -> None:
         """A head start lasts at least until the commands have run."""
         staging = episode.staging
-        episode.reward -= len(commands) * float(staging.handlers["command_reward"])
+        episode.refund = -len(commands) * float(staging.handlers["command_reward"])
         episode.expect(commands[-1] if staging.head_start else "")
         self._send(episode, commands)
         if staging.head_start:

@@ -28,6 +28,8 @@ class Episode:
     def __init__(self, staging: Staging, recording: Recording | None) -> None:
         self.staging, self.recording = staging, recording
         self.tick, self.reported_tick, self.reward = -1, 0, 0.0
+        self.refund = 0.0
+        """For the set-up commands. It waits for their cost, which a short first step does not see."""
         self.ended: MissionEnded | None = None
         self.first: dict[str, Any] = {}
         self.reel = Reel(streams_of(staging.mission))
@@ -61,6 +63,8 @@ class Episode:
             self.reel.add(state.video_frames)
         paid = [reward for reward in state.rewards if reward.hasValueOnDimension(0)]
         self.reward += sum(reward_number(reward.getValue()) for reward in paid)
+        if paid:
+            self.reward, self.refund = self.reward + self.refund, 0.0
         if self.recording:
             self.recording.observations += [Line(each.timestamp, each.text) for each in state.observations]
             self.recording.rewards += [Line(each.timestamp, rewards_text({0: each.getValue()})) for each in paid]

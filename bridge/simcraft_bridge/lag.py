@@ -1,6 +1,7 @@
 """Malmo's lag, as a recording shows it."""
 
 import itertools
+import math
 from collections import Counter, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -19,7 +20,7 @@ class LagCounts:
     delays: list[int] = field(default_factory=list)
     """For each command, the ticks that it waited before it ran."""
     lateness: list[int] = field(default_factory=list)
-    """For each command that moved a resting player, the ticks from its being listed until the position showed it."""
+    """For each discrete move of a resting player, the ticks from its being listed until the position showed it."""
     ticks: int = 0
     repeats: int = 0
     skips: int = 0
@@ -39,7 +40,13 @@ def count_lag(recording: Recording) -> LagCounts:
             if sent:
                 counts.delays.append(max(tick - recording.observations_before(sent.popleft()), 0))
             moved = [late for late, place in enumerate(places[tick : tick + 3]) if place != places[tick - 1]]
-            if moved and tick >= 2 and places[tick - 2] == places[tick - 1] and command.startswith("move"):
+            resting = tick >= 2 and places[tick - 2] == places[tick - 1]
+            if (
+                moved
+                and resting
+                and command.startswith("move")
+                and _is_a_stride(places[tick - 1], places[tick + moved[0]])
+            ):
                 counts.lateness.append(moved[0])
     times = [observation["TotalTime"] for observation in observations if "TotalTime" in observation]
     gaps = [later - earlier for earlier, later in itertools.pairwise(times)]
@@ -47,6 +54,11 @@ def count_lag(recording: Recording) -> LagCounts:
     if gaps:
         counts.seconds = (recording.observations[-1].time - recording.observations[-len(times)].time).total_seconds()
     return counts
+
+
+def _is_a_stride(start: tuple[Any, ...], end: tuple[Any, ...]) -> bool:
+    """Whether a move was discrete. A walking player only seems to rest, whenever its stats are repeated."""
+    return None not in start + end and math.dist(start, end) > 0.9
 
 
 def lag_figures(all_counts: Iterable[LagCounts]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 import csv
 import dataclasses
+import itertools
 import json
 import os
 import re
@@ -239,6 +240,14 @@ def test_a_figure_is_compared_and_can_be_the_check(tmp_path):
     assert "-3.000 (-15.0%)" in (tmp_path / "report.html").read_text()
     with pytest.raises(simcraft.InputError, match="choose from success, return, logs"):
         Transfer(lambda _: 0, task, stand_in(), tmp_path, 2, 0, True, 0.1, "stone")
+
+
+def test_steps_of_one_tick_under_lag_break_no_rule_and_say_nothing_of_late_stats(tmp_path):
+    actions = itertools.cycle([1, 1, 3, 4])
+    result = simcraft.measure_transfer(
+        lambda _: next(actions), "find-the-goal", malmo="stand-in", episodes=2, out=tmp_path
+    )
+    assert (result["partings"]["by_rule"], result["lag"]["late_stats"]) == (0, None)
 
 
 def test_a_harvest_that_follows_its_own_luck_breaks_no_rule():
