@@ -1,5 +1,6 @@
 """What the tasks' pictures share."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,13 +15,24 @@ class Look(NamedTuple):
     colour: str
 
 
-PLAYER = Look("@", "#2450d8")
+PLAYER, GAZE = Look("@", "#2450d8"), "#fff3a3"
 
 
 def seen_in(senses: Any, *kinds: int) -> Any:
     """The nearby entities of these kinds."""
     entities = senses["entities"][: senses["entity_count"]]
     return entities[np.isin(entities["kind"], kinds)]
+
+
+def draw_gaze(pen: ImageDraw.ImageDraw, at: tuple[float, float], yaw: float, length: float) -> None:
+    (x, z), angle = at, math.radians(yaw)
+    pen.line((x, z, x - length * math.sin(angle), z + length * math.cos(angle)), GAZE, 2)
+
+
+def mark(letters: NDArray[np.str_], corner: int, body: Any, look: Look) -> None:
+    """Put a body's letter on a plan whose first cell has this x and z, or on its edge."""
+    cell = np.floor([body["z"], body["x"]]).astype(int) - corner
+    letters[tuple(np.clip(cell, 0, np.subtract(letters.shape, 1)))] = look.letter
 
 
 def captioned(image: Image.Image, words: str) -> NDArray[np.uint8]:

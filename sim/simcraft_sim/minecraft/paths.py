@@ -44,7 +44,7 @@ def _ground_of(world: World, terrain: Terrain, x: int, y: int, z: int, tall: boo
 
 @inline_rule
 def is_obstacle(cell: int) -> bool:
-    """Carpets and ladders do not."""
+    """Carpets and ladders are none."""
     return traits(cell) & (COLLIDES | FRAGILE) == COLLIDES
 
 

@@ -1,19 +1,18 @@
 """The pen from above, with north at the top, drawn from the senses alone."""
 
-import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw
 
-from simcraft.tasks.looks import CAPTION, PLAYER, Look, captioned, seen_in
+from simcraft.tasks.looks import CAPTION, PLAYER, Look, captioned, draw_gaze, mark, seen_in
 from simcraft_sim import entity_kinds
 from simcraft_sim.blocks import COLLIDES, TRAITS
 from simcraft_sim.entity_kinds import ANIMALS, CHICKEN, COW, PIG, WIDTH
 
 SIDE = 400  # pixels, at most
-GRASS, WALL, FENCE, GAZE = Look(".", "#5f9440"), Look("#", "#5b4326"), Look("+", "#c49a5a"), "#fff3a3"
+GRASS, WALL, FENCE = Look(".", "#5f9440"), Look("#", "#5b4326"), Look("+", "#c49a5a")
 BODIES = {
     PIG: Look("P", "#f4a6b0"),
     COW: Look("C", "#2e2620"),
@@ -40,8 +39,7 @@ def _status(senses: Any, memory: Any) -> str:
 def text(senses: Any, memory: Any, size: int) -> str:
     letters = np.array([look.letter for look in _CELLS])[_cells(senses, size)]
     for body in _bodies(senses):
-        row, column = (min(max(math.floor(body[axis]) + 1, 0), size + 1) for axis in "zx")
-        letters[row, column] = BODIES[body["kind"]].letter
+        mark(letters, -1, body, BODIES[body["kind"]])
     return "\n".join([*map("".join, letters), f"{_status(senses, memory)}  yaw {memory['yaw'] % 360:.0f}"]) + "\n"
 
 
@@ -57,7 +55,6 @@ def picture(senses: Any, memory: Any, size: int) -> NDArray[np.uint8]:
     pen.rectangle((near, near, far, far), outline=FENCE.colour, width=scale // 4)
     for body in _bodies(senses):
         x, z, half = (body["x"] + 1) * scale, (body["z"] + 1) * scale, WIDTH[body["kind"]] / 2 * scale
-        yaw = math.radians(body["yaw"])
-        pen.line((x, z, x - 2 * half * math.sin(yaw), z + 2 * half * math.cos(yaw)), GAZE, 2)
+        draw_gaze(pen, (x, z), body["yaw"], 2 * half)
         pen.rectangle((x - half, z - half, x + half, z + half), BODIES[body["kind"]].colour, "white")
     return captioned(image, _status(senses, memory))

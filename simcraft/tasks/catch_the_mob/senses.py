@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from simcraft.tasks.bearings import clamped, right_and_ahead
 from simcraft.tasks.catch_the_mob.pen import DEGREES_A_TICK, STEP_TICKS, Memory, Settings
 from simcraft.tasks.task import FAILED, PLAYING, SUCCEEDED, TIMED_OUT
 from simcraft_sim.backend import DIED, Senses
@@ -77,7 +78,7 @@ def observe(settings: Settings, memory: Memory, senses: Senses, observation: Arr
         # From positions, since a client does not know a mob's velocity.
         _show(observation, 6, ahead, animal.x - memory.animal_x, animal.z - memory.animal_z)
         _show(observation, 8, ahead, own.x - memory.x, own.z - memory.z)
-        observation[10] = _clamped(wrapped(own.yaw - memory.yaw) / (DEGREES_A_TICK * STEP_TICKS))
+        observation[10] = clamped(wrapped(own.yaw - memory.yaw) / (DEGREES_A_TICK * STEP_TICKS))
     for feeler in range(len(_FEELERS)):
         along, aside = _FEELERS[feeler, 0], _FEELERS[feeler, 1]
         dx, dz = along * ahead[0] - aside * ahead[1], along * ahead[1] + aside * ahead[0]
@@ -87,15 +88,10 @@ def observe(settings: Settings, memory: Memory, senses: Senses, observation: Arr
 
 
 @inline_rule
-def _clamped(value: float) -> float:
-    return min(max(value, -1.0), 1.0)
-
-
-@inline_rule
 def _show(observation: Array[float], place: int, ahead: tuple[float, float], dx: float, dz: float) -> None:
     """How far a vector goes ahead, and to the right."""
-    observation[place] = _clamped(dx * ahead[0] + dz * ahead[1])
-    observation[place + 1] = _clamped(dz * ahead[0] - dx * ahead[1])
+    right, forward = right_and_ahead(ahead[0], ahead[1], dx, dz)
+    observation[place], observation[place + 1] = clamped(forward), clamped(right)
 
 
 @rule

@@ -1,6 +1,5 @@
 """The room from above, with north at the top, drawn from the senses alone."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -8,12 +7,12 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw
 
 from simcraft.tasks.find_the_goal.room import GOALS
-from simcraft.tasks.looks import CAPTION, PLAYER, Look, captioned
+from simcraft.tasks.looks import CAPTION, PLAYER, Look, captioned, draw_gaze, mark
 from simcraft_sim.blocks import AIR
 
 PIXELS = 400
 FLOOR, WALL, GOAL = Look(".", "#85888c"), Look("#", "#45484d"), Look("G", "#f6d23c")
-GRID, GAZE = "#787b80", "#fff3a3"
+GRID = "#787b80"
 
 
 def _looks(senses: Any, width: int) -> list[list[Look]]:
@@ -28,8 +27,7 @@ def _status(senses: Any) -> str:
 
 def text(senses: Any, width: int) -> str:
     letters = np.array([[look.letter for look in row] for row in _looks(senses, width)])
-    cell = np.floor([senses["z"], senses["x"]]).astype(int) + 1
-    letters[tuple(np.clip(cell, 0, np.subtract(letters.shape, 1)))] = PLAYER.letter
+    mark(letters, -1, senses, PLAYER)
     return "\n".join([*map("".join, letters), _status(senses)]) + "\n"
 
 
@@ -46,7 +44,7 @@ def picture(senses: Any, width: int) -> NDArray[np.uint8]:
         for x, look in enumerate(row):
             cell = x * scale, z * scale, (x + 1) * scale, (z + 1) * scale
             pen.rectangle(cell, look.colour, GRID if look is FLOOR else None)
-    at, yaw = (np.array([senses["x"], senses["z"]]) + 1) * scale, math.radians(senses["yaw"])
-    pen.line((*at, *(at + np.array([-math.sin(yaw), math.cos(yaw)]) * scale)), GAZE, 2)
-    pen.circle(tuple(at), 0.3 * scale, PLAYER.colour, "white")
+    at = (senses["x"] + 1) * scale, (senses["z"] + 1) * scale
+    draw_gaze(pen, at, senses["yaw"], scale)
+    pen.circle(at, 0.3 * scale, PLAYER.colour, "white")
     return captioned(image, _status(senses))

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from simcraft.tasks.bearings import clamped, right_and_ahead
 from simcraft.tasks.find_the_goal.room import DEGREES_A_TICK, Memory, Settings, is_goal
 from simcraft.tasks.task import FAILED, PLAYING, SUCCEEDED, TIMED_OUT
 from simcraft_sim.backend import DIED, RUNNING, TOUCHED, Senses
@@ -29,7 +30,8 @@ def observe(settings: Settings, memory: Memory, senses: Senses, observation: Arr
         _look_for_goal(settings, memory, senses)
     sine, cosine = sine_and_cosine(senses.yaw)
     dx, dz = (memory.goal_x - senses.x) * memory.found, (memory.goal_z - senses.z) * memory.found
-    right, ahead = -dx * cosine - dz * sine, dz * cosine - dx * sine
+    right, ahead = right_and_ahead(-sine, cosine, dx, dz)
+    drift, pace = right_and_ahead(-sine, cosine, memory.vx, memory.vz)
     distance = max(math.sqrt(dx * dx + dz * dz), 0.1)
     numbers = (
         right / distance,
@@ -37,8 +39,8 @@ def observe(settings: Settings, memory: Memory, senses: Senses, observation: Arr
         right / NEAR,
         ahead / NEAR,
         distance / (settings.width + settings.length) * 2 - 1,
-        (-memory.vx * cosine - memory.vz * sine) / FAST,
-        (memory.vz * cosine - memory.vx * sine) / FAST,
+        drift / FAST,
+        pace / FAST,
         memory.turned / DEGREES_A_TICK,
         2 * senses.x / settings.width - 1,
         2 * senses.z / settings.length - 1,
@@ -46,7 +48,7 @@ def observe(settings: Settings, memory: Memory, senses: Senses, observation: Arr
         np.float64(cosine),
     )
     for place in range(WIDTH):
-        observation[place] = min(max(numbers[place], -1.0), 1.0)
+        observation[place] = clamped(numbers[place])
 
 
 @inline_rule

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw
 
-from simcraft.tasks.looks import CAPTION, PLAYER, Look, captioned, seen_in
+from simcraft.tasks.looks import CAPTION, GAZE, PLAYER, Look, captioned, seen_in
 from simcraft_sim.entity_kinds import GHAST
 
 RADIUS, SCALE = 25, 8  # blocks from the player to the edge, and pixels a block
 PLAN, ELEVATION = 2 * RADIUS * SCALE, 16 * SCALE
 SURFACE = 2.5
-GROUND, SKY, GRID, CAGE, GAZE = "#74787d", "#a9c8ee", "#686c71", "#4b4f54", "#fff3a3"
+GROUND, SKY, GRID, CAGE = "#74787d", "#a9c8ee", "#686c71", "#4b4f54"
 LIVING, DEAD = Look("G", "#f5f5f5"), Look("x", "#c2413b")
 INCOMING, RETURNED = Look("o", "#f97316"), Look("*", "#22c55e")
 

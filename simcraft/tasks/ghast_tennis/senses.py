@@ -2,6 +2,7 @@
 
 import math
 
+from simcraft.tasks.bearings import clamped, right_and_ahead
 from simcraft.tasks.ghast_tennis.court import DEGREES_A_TICK, STEP_TICKS, Memory, Settings, Track
 from simcraft.tasks.ghast_tennis.tracking import follow
 from simcraft.tasks.task import FAILED, PLAYING, SUCCEEDED, TIMED_OUT
@@ -56,12 +57,8 @@ def _take_aim(memory: Memory) -> None:
 @inline_rule
 def _local(memory: Memory, dx: float, dy: float, dz: float) -> Point:
     """To the player's right, up, and ahead."""
-    return dz * memory.heading_x - dx * memory.heading_z, dy, dx * memory.heading_x + dz * memory.heading_z
-
-
-@inline_rule
-def _unit(value: float) -> float:
-    return min(max(value, -1.0), 1.0)
+    right, ahead = right_and_ahead(memory.heading_x, memory.heading_z, dx, dz)
+    return right, dy, ahead
 
 
 @rule
@@ -73,10 +70,10 @@ def observe(settings: Settings, memory: Memory, senses: Senses, observation: Arr
     right, up, ahead = _local(memory, player.vx, player.vy, player.vz)
     observation[0], observation[1], observation[2] = (
         memory.pitch / 90,
-        _unit(memory.turned / fastest),
-        _unit(memory.pitched / fastest),
+        clamped(memory.turned / fastest),
+        clamped(memory.pitched / fastest),
     )
-    observation[3], observation[4], observation[5] = _unit(3 * right), _unit(3 * up), _unit(3 * ahead)
+    observation[3], observation[4], observation[5] = clamped(3 * right), clamped(3 * up), clamped(3 * ahead)
     for place in range(OWN, len(observation)):
         observation[place] = 0.0
 
@@ -114,15 +111,15 @@ def _show_ghast(memory: Memory, ghast: Track, observation: Array[float], start: 
     right, up, ahead = _local(memory, ghast.vx, ghast.vy, ghast.vz)
     observation[start], observation[start + 1], observation[start + 2] = (
         1.0,
-        _unit(ghast.yaw / 180),
-        _unit(ghast.yaw / 20),
+        clamped(ghast.yaw / 180),
+        clamped(ghast.yaw / 20),
     )
-    observation[start + 3], observation[start + 4] = _unit(ghast.pitch / 60), _unit(ghast.pitch / 15)
-    observation[start + 5], observation[start + 6] = _unit(distance / 40), _unit(dy / distance)
+    observation[start + 3], observation[start + 4] = clamped(ghast.pitch / 60), clamped(ghast.pitch / 15)
+    observation[start + 5], observation[start + 6] = clamped(distance / 40), clamped(dy / distance)
     observation[start + 7], observation[start + 8], observation[start + 9] = (
-        _unit(3 * right),
-        _unit(3 * up),
-        _unit(3 * ahead),
+        clamped(3 * right),
+        clamped(3 * up),
+        clamped(3 * ahead),
     )
 
 
@@ -131,16 +128,16 @@ def _show_fireball(memory: Memory, fireball: Track, observation: Array[float], s
     player, distance = memory.player, max(fireball.rank + 0.0, 0.1)
     right, up, ahead = _local(memory, fireball.x - player.x, fireball.y - player.y, fireball.z - player.z)
     across, rising, away = _local(memory, fireball.vx, fireball.vy, fireball.vz)
-    observation[start], observation[start + 1] = 1.0, _unit(1 - distance / 30)
-    observation[start + 2] = _unit(max(2.5 - distance / 3, 0.0))
+    observation[start], observation[start + 1] = 1.0, clamped(1 - distance / 30)
+    observation[start + 2] = clamped(max(2.5 - distance / 3, 0.0))
     observation[start + 3], observation[start + 4], observation[start + 5] = (
-        _unit(right / distance),
-        _unit(up / distance),
-        _unit(ahead / distance),
+        clamped(right / distance),
+        clamped(up / distance),
+        clamped(ahead / distance),
     )
     observation[start + 6], observation[start + 7], observation[start + 8] = (
-        _unit(across / 2),
-        _unit(rising / 2),
-        _unit(away / 2),
+        clamped(across / 2),
+        clamped(rising / 2),
+        clamped(away / 2),
     )
-    observation[start + 9] = _unit(max(1 - distance / max(length(across, rising, away), 0.1) / 10, 0.0))
+    observation[start + 9] = clamped(max(1 - distance / max(length(across, rising, away), 0.1) / 10, 0.0))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from simcraft.tasks.looks import CAPTION, PLAYER, captioned, seen_in
+from simcraft.tasks.looks import CAPTION, PLAYER, captioned, draw_gaze, mark, seen_in
 from simcraft.tasks.wood_harvest.arena import FLOOR, RESOURCES
 from simcraft_sim.blocks import AIR, BY_KIND, BY_NAME, LEAVES
 from simcraft_sim.camera.looks import look_of
@@ -18,7 +18,7 @@ from simcraft_sim.item_kinds import ITEM_KIND, ITEM_KINDS
 
 LAYERS = 6  # from the floor's grass up
 SCALE = 12
-GAZE, DROP = "#fff3a3", "#fde047"
+DROP = "#fde047"
 _LETTERS = {"log": "T", "stone": "S", "iron_ore": "I", "diamond_ore": "D", "brick_block": "#", "lava": "~", "fire": "F"}
 _WANTED = [ITEM_KINDS[resource.item] for resource in RESOURCES]
 
@@ -57,17 +57,14 @@ def picture(senses: Any, memory: Any, figures: tuple[str, ...]) -> NDArray[np.ui
     for item in seen_in(senses, ITEM):
         if item["stack"]["item"] & ITEM_KIND in _WANTED:
             pen.circle(place(item), SCALE / 5, DROP, "black")
-    (x, z), yaw = place(senses), math.radians(senses["yaw"])
-    pen.line((x, z, x - 3 * SCALE * math.sin(yaw), z + 3 * SCALE * math.cos(yaw)), GAZE, 2)
-    pen.circle((x, z), 0.4 * SCALE, PLAYER.colour, "white")
+    draw_gaze(pen, place(senses), senses["yaw"], 3 * SCALE)
+    pen.circle(place(senses), 0.4 * SCALE, PLAYER.colour, "white")
     return captioned(image, _status(senses, memory, figures))
 
 
 def text(senses: Any, memory: Any, figures: tuple[str, ...]) -> str:
     kinds, _ = _tops(senses)
     letters = np.vectorize(lambda kind: _LETTERS.get(BY_KIND[kind].name.removeprefix("flowing_"), "."))(kinds)
-    letters[tuple(np.clip(np.floor([senses["z"], senses["x"]]).astype(int) + len(kinds) // 2, 0, len(kinds) - 1))] = (
-        PLAYER.letter
-    )
+    mark(letters, -(len(kinds) // 2), senses, PLAYER)
     pose = f"yaw {senses['yaw'] % 360:.0f}  pitch {senses['pitch']:.0f}"
     return "\n".join([*map("".join, letters), f"{_status(senses, memory, figures)}  {pose}"]) + "\n"

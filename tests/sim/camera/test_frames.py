@@ -144,6 +144,17 @@ def test_an_ending_leaves_the_last_frame_unless_it_is_a_time_out():
     assert not np.array_equal(timed.spots(), first)
 
 
+@pytest.mark.parametrize(("standing", "added"), [("fence", block("fence", 1, 4, 3)), ("lava", block("lava", 0, 5, 3))])
+def test_a_change_reshapes_the_fence_or_the_liquid_beside_it(standing, added):
+    def scene(*draws):
+        return filmed([block(standing, 0, 4, 3), *draws], size=(120, 90), settings={"capacity": ROOMY})
+
+    game = scene()
+    game.draw([added])
+    game.step()
+    assert np.array_equal(game.spots(), scene(added).spots())
+
+
 def test_a_reset_brings_back_what_was_broken():
     game = filmed([block("log", 0, 5, 2)], DISCRETE, settings={"as_level": True})
     game.step("attack 1")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from simcraft_sim.backend import SEES_BLOCK
 from simcraft_sim.blocks import KIND
 from simcraft_sim.camera import filming
-from simcraft_sim.camera.spots import FAR, depth_of
+from simcraft_sim.camera.spots import FAR, SURFACE, depth_of
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.mission import elements as xml
 from tests.filming import NAMES, filmed, rays
@@ -101,7 +101,7 @@ def test_marching_draws_what_painting_does(scene, pose, viewpoint):
     finally:
         filming.MOST_FACES = most
     assert painted.simulator._cameras.scenes["painted"][0] > other.simulator._cameras.scenes["painted"][0]
-    alike = (painted.seen == other.seen) & np.isclose(painted.depths, other.depths, rtol=1e-3)
+    alike = (painted.spots() & SURFACE == other.spots() & SURFACE) & np.isclose(painted.depths, other.depths, rtol=1e-3)
     assert (~alike).sum() <= 4
 
 
