@@ -140,6 +140,8 @@ class Senses(Record):
     """A bit for each of the back end's `descriptions` that the quit code holds."""
     grid: Span[U8]
     """The block kinds of all the mission's grids, one after another: x fastest, then z, then y."""
+    readings: Span[F32]
+    """The numbers that `HandlerTable.readings` names, such as `yawDelta`."""
     entities: Span[Seen]
     sight: Span[Sight]
     inventory: Span[Stack]

@@ -59,6 +59,8 @@ class Block(NamedTuple):
     """The XML attribute that chooses its metadata."""
     metas: tuple[tuple[int, str], ...] = ()
     """Each metadata value with its word in that attribute. The first is the default."""
+    approximated: str = ""
+    """What of its behaviour is left out, if that could matter."""
 
 
 def _cubes(**kinds: int) -> list[Block]:

@@ -16,7 +16,7 @@ from simcraft_sim.errors import InputError, MissionError
 from simcraft_sim.item_kinds import SLOTS
 from simcraft_sim.minecraft.cells import CHUNK_CELLS, CHUNK_SHIFT, LINE, RECENT
 from simcraft_sim.minecraft.explosions import BLASTED_WORDS
-from simcraft_sim.minecraft.state import PlainWorld, World
+from simcraft_sim.minecraft.state import FullWorld, PlainWorld, World
 from simcraft_sim.mission.level import CONTAINER, ITEM
 
 MAX_BYTES = 16 << 30
@@ -42,6 +42,8 @@ class Capacity:
     """Dispensers that hold arrows."""
     touched: int = 1024
     """Payments of `oncePerBlock` rewards in an episode."""
+    full: bool = True
+    """Whether worlds with entities have every rule, or only those of the built-in tasks, which compile sooner."""
 
     @classmethod
     def for_levels(cls, levels: Table, like: "Capacity") -> "Capacity":
@@ -86,7 +88,7 @@ class Capacity:
         lines = math.ceil(math.prod(self.sides) / LINE)
         lively = {"inventory": SLOTS, "deeds": self.entities + 1, "entities": self.entities, "stocks": self.stocks}
         return Table(
-            World if self.entities else PlainWorld,
+            PlainWorld if not self.entities else FullWorld if self.full else World,
             count,
             recent=RECENT,
             dirty=math.ceil(lines / 64),

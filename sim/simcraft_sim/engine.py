@@ -20,13 +20,14 @@ from simcraft_sim.malmo.sighting import report_view
 from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.malmo.timing import plan_step, shown_at
 from simcraft_sim.malmo.touching import check_touches, forget_touches
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.cells import FIRE_DUE, prefetch_surroundings
 from simcraft_sim.minecraft.fire import update_fire
 from simcraft_sim.minecraft.health import revive, upkeep
 from simcraft_sim.minecraft.living import next_lively_tick, tick_entities, update_other_block, work_hand
 from simcraft_sim.minecraft.movement import move_player, place_player
 from simcraft_sim.minecraft.starting import clear_world
-from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World
+from simcraft_sim.minecraft.state import FOREVER, Terrain, World
 from simcraft_sim.minecraft.updates import take_next
 from simcraft_sim.mission.level import Level
 
@@ -101,7 +102,7 @@ def step(
     if not agent.started:
         faults[index] = Fault.NOT_RESET.value
         return True
-    terrain, handlers = terrains[0], handler_table[0]
+    terrain, handlers = terrains[0], handler_table[np.uintp(agent.handlers)]
     player, start = world.player, world.tick
 
     due, end = plan_step(handlers.pace, agent, start + 0)
@@ -148,12 +149,12 @@ def reset(
     started[index] = False
     if choices[index] < 0:
         return False
-    if choices[index] >= len(levels):
+    if choices[index] >= len(levels) or not 0 <= levels[choices[index]].handlers < len(handler_table):
         faults[index] = Fault.BAD_LEVEL.value
         return True
     world, agent, senses = worlds[index], agents[index], all_senses[index]
-    terrain, handlers = terrains[0], handler_table[0]
     player, level = world.player, levels[choices[index]]
+    terrain, handlers, agent.handlers = terrains[0], handler_table[level.handlers], level.handlers
 
     if not level.continues:
         randomise(world, agent, handlers.ranges, seeds[index])

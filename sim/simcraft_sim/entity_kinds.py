@@ -24,6 +24,8 @@ class EntityKind(NamedTuple):
     speed: float = 0.0
     panic: float = 0.0
     """How many times that speed it runs at."""
+    approximated: str = ""
+    """What of its behaviour is left out, if that could matter."""
 
 
 ENTITY_KINDS = {
@@ -39,5 +41,5 @@ ENTITY_KINDS = {
 }
 ENTITY_NAMED = {entity.name: kind for kind, entity in ENTITY_KINDS.items()}
 WIDTH, HEIGHT, EYE, HEALTH, SPEED, PANIC = (
-    np.array(column, np.float64) for column in [*zip(*ENTITY_KINDS.values(), strict=True)][2:]
+    np.array(column, np.float64) for column in [*zip(*ENTITY_KINDS.values(), strict=True)][2:-1]
 )

@@ -33,7 +33,7 @@ class Fault(IntEnum):
 
 _MISUSES = {
     Fault.UNSIMULATED_COMMAND: "was sent a continuous `use`, which is not simulated",
-    Fault.PLAIN_WORLD: "has no rules for the liquid, leaves, fence or entity that it met; raise Capacity.entities",
+    Fault.PLAIN_WORLD: "has no rules for something that it met; raise Capacity.entities, and set Capacity.full",
     Fault.BAD_COMMAND: "was sent an unknown verb, or an argument that is not a number",
     Fault.BAD_LEVEL: "was to start a level past the end of the table",
     Fault.NOT_RESET: "was stepped before it was reset",

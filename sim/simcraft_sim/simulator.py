@@ -1,6 +1,6 @@
 """The simulator: a back end that holds a batch of worlds in one device's memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,7 +33,8 @@ class Simulator(Backend):
     A step lasts a number of ticks drawn from `step_ticks`, and can carry up to `commands_a_step` commands.
     With `wait_for_moves`, one that has a discrete command goes on until the move shows. With `head_start`, a
     world runs for that many ticks between its reset and its first senses. `recolour` is how far the video's colours
-    may stray in each episode, as a share.
+    may stray in each episode, as a share. A level's `handlers` may choose one of the `variants`, which are missions
+    that observe what this one does, in place of it.
     """
 
     def __init__(
@@ -47,6 +48,7 @@ class Simulator(Backend):
         commands_a_step: int = 4,
         head_start: int = 0,
         recolour: float = 0.0,
+        variants: Sequence[Mission] = (),
         capacity: Capacity = Capacity(),  # noqa: B008 (it is frozen)
         device: Device | None = None,
     ) -> None:
@@ -54,14 +56,15 @@ class Simulator(Backend):
             raise InputError(f"a step must last from 1 to {MAX_STEP_TICKS:,} ticks, shortest first, not {step_ticks}")
         self.device = device = device or Cpu()
         handlers = HandlerTable(mission, profile, step_ticks, head_start)
+        others = [HandlerTable(each, profile, step_ticks, head_start, handlers.descriptions) for each in variants]
+        settings = Table.stacked([each.table for each in others or [handlers]])
         capacity.check_room(count, handlers.lens.size)
         if handlers.needs_entities and not capacity.entities:
             raise WorldFaultError(0, Fault.PLAIN_WORLD)
-        handlers.table["discrete_verbs"][:] *= wait_for_moves
+        settings["discrete_verbs"][:] *= wait_for_moves
         terrain = build_terrain(mission, capacity, head_start)
         worlds = capacity.worlds(count)
         worlds["window"][:] = terrain["window"]
-        settings = handlers.table[0]
         waiting = commands_a_step * (1 + (ends_of(profile.command_delay)[1] + 1) // step_ticks[0])
         agents = Table(
             Agent,
@@ -70,14 +73,14 @@ class Simulator(Backend):
             orders=waiting * (CHATTING in settings["commands"]["kind"]),
             touched=slots_for(capacity.touched),
             filled=capacity.touched,
-            next_payment=len(settings["touches"]) + len(settings["markers"]),
-            commands_used=len(settings["quotas"]),
+            next_payment=settings.lengths["touches"] + settings.lengths["markers"],
+            commands_used=settings.lengths["quotas"],
         )
 
         self.descriptions = tuple(handlers.descriptions)
         self.worlds, self.terrain, self.agents, self.handlers, self.senses = (
             table.to(device)
-            for table in (worlds, terrain, agents, handlers.table, handlers.blank_senses(count, capacity.entities))
+            for table in (worlds, terrain, agents, settings, handlers.blank_senses(count, capacity.entities))
         )
         self._faults = device.put(np.zeros(count, np.uint8))
         self._commands_a_step, self._head_start = commands_a_step, head_start

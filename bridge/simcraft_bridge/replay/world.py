@@ -13,7 +13,8 @@ from simcraft_sim.backend import Commands, write_commands
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.entity_kinds import ITEM
-from simcraft_sim.minecraft.state import FOREVER, Player
+from simcraft_sim.minecraft.bodies import Player
+from simcraft_sim.minecraft.state import FOREVER
 from simcraft_sim.mission.elements import Placement
 from simcraft_sim.mission.level import levels_of
 from simcraft_sim.mission.orders import SUMMON

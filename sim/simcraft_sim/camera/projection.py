@@ -10,9 +10,10 @@ from simcraft_sim.camera.spots import BOTTOM, EAST_OR_WEST, NORTH_OR_SOUTH, TOP
 from simcraft_sim.camera.state import Camera, Pose
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.minecraft.angles import sine_and_cosine
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import Point, X, Y, Z, eyes
 from simcraft_sim.minecraft.rays import along, meet_block
-from simcraft_sim.minecraft.state import Player, Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World
 
 FROM_THE_EYES, FROM_BEHIND, FACING = range(3)
 HALF_HEIGHT = math.tan(math.radians(70 / 2))

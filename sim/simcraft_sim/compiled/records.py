@@ -5,6 +5,7 @@ takes a whole world as one pointer, a world's bytes are contiguous, and copying 
 """
 
 import copy
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Protocol, Self, TypeVar, get_args, get_origin
 
 import numpy as np
@@ -130,6 +131,22 @@ class Table:
         for name, value in values.items():
             table[name][0] = np.asarray(value, table[name].dtype)
         return table
+
+    @classmethod
+    def stacked(cls, tables: "Sequence[Table]") -> Self:
+        """The first row of each. Compiled code sees each row's spans at their own lengths."""
+        record = tables[0].record
+        lengths = {name: max(table.lengths.get(name, 0) for table in tables) for name in record.spans}
+        stack = cls(record, len(tables), **lengths)
+        for index, table in enumerate(tables):
+            row, source = stack[index], table[0]
+            for name in record.dtype.names or ():
+                if name in record.spans:
+                    row[name][: len(source[name])] = source[name]
+                    stack.records[name]["count"][index] = len(source[name])
+                else:
+                    row[name] = source[name]
+        return stack
 
     def to(self, device: "Device") -> Self:
         """The same rows in a device's memory."""

@@ -7,6 +7,7 @@ from simcraft_sim.entity_kinds import MINECART
 from simcraft_sim.item_kinds import ITEM_KIND, ITEM_META_SHIFT
 from simcraft_sim.malmo.prices import pay_for_deeds
 from simcraft_sim.malmo.state import Agent, Handlers
+from simcraft_sim.minecraft.bodies import COLLECTED, Player
 from simcraft_sim.minecraft.boxes import Box, box_of, eyes, floor, overlap, position, set_box, shape_of, shifted
 from simcraft_sim.minecraft.cells import STATE, cell_at, traits
 from simcraft_sim.minecraft.drops import drops_of, scatter, spill
@@ -15,7 +16,7 @@ from simcraft_sim.minecraft.hands import BLOCK_REACH, gaze, pick
 from simcraft_sim.minecraft.inventory import held, note_deed, spend_held, stow
 from simcraft_sim.minecraft.placing import set_block
 from simcraft_sim.minecraft.rays import MISS, OUTLINED, facing_cell, meet_block
-from simcraft_sim.minecraft.state import COLLECTED, Player, Terrain, World, refuse, unless_plain
+from simcraft_sim.minecraft.state import Terrain, World, refuse, unless_plain
 
 NORTH, UPRIGHT = 2 << META_SHIFT, 5 << META_SHIFT
 

@@ -5,11 +5,12 @@ from simcraft_sim.blocks import AIR
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.malmo.state import Agent, Handlers
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import Point, floor, position
 from simcraft_sim.minecraft.cells import kind_at
 from simcraft_sim.minecraft.currents import sideways
 from simcraft_sim.minecraft.entities import is_mob, where
-from simcraft_sim.minecraft.state import Player, Terrain, World, unless_plain
+from simcraft_sim.minecraft.state import Terrain, World, unless_plain
 
 
 @unless_plain()

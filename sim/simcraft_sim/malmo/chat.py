@@ -3,11 +3,12 @@
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import GHAST, NOBODY, PLAYER
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import position
 from simcraft_sim.minecraft.combat import strike
 from simcraft_sim.minecraft.entities import is_mob, remove, spawn
 from simcraft_sim.minecraft.health import ABSOLUTE, hurt
-from simcraft_sim.minecraft.state import FOREVER, Player, World, refuse, unless_plain
+from simcraft_sim.minecraft.state import FOREVER, World, refuse, unless_plain
 from simcraft_sim.mission.orders import KILL, NO_LOOT, RESIST, SUMMON, Order
 
 FATAL = 1e30

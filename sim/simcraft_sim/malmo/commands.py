@@ -16,8 +16,9 @@ from simcraft_sim.malmo.endings import count_command
 from simcraft_sim.malmo.markers import check_markers
 from simcraft_sim.malmo.state import CHATTING, CONTINUOUS, DISCRETE, QUITTING, SELECTING, Agent, Handlers, Waiting
 from simcraft_sim.malmo.touching import check_touches
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.inventory import press_hotbar_key
-from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World, refuse, unless_plain
+from simcraft_sim.minecraft.state import FOREVER, Terrain, World, refuse, unless_plain
 
 
 @inline_rule

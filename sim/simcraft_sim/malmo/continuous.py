@@ -5,8 +5,9 @@ from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.errors import Fault
 from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.malmo.timing import wall_clock_ticks
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.movement import HEIGHT
-from simcraft_sim.minecraft.state import Player, World, refuse, unless_plain
+from simcraft_sim.minecraft.state import World, refuse, unless_plain
 
 RAMP_TICKS = 6
 

@@ -10,12 +10,13 @@ from simcraft_sim.malmo.building import put_block, take_block
 from simcraft_sim.malmo.continuous import press_keys
 from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.malmo.touching import check_touches
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import box_of, floor, obstructed, position, set_box, shifted
 from simcraft_sim.minecraft.cells import STATE, cell_at, traits
 from simcraft_sim.minecraft.collision import move
 from simcraft_sim.minecraft.living import look_at_entities
 from simcraft_sim.minecraft.movement import move_player
-from simcraft_sim.minecraft.state import Player, Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World
 
 LONGEST_FALL = 256
 

@@ -6,13 +6,14 @@ from simcraft_sim.compiled.records import items
 from simcraft_sim.errors import Fault
 from simcraft_sim.malmo.chat import obey
 from simcraft_sim.malmo.state import Handlers
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import Box, Y, clip
 from simcraft_sim.minecraft.cells import kind_at, place_of
 from simcraft_sim.minecraft.drops import add_item, take_stock
 from simcraft_sim.minecraft.entities import remove_within
 from simcraft_sim.minecraft.inventory import equip
 from simcraft_sim.minecraft.placing import set_block, stamp_row
-from simcraft_sim.minecraft.state import Player, Terrain, World, refuse, unless_plain
+from simcraft_sim.minecraft.state import Terrain, World, refuse, unless_plain
 from simcraft_sim.mission.flat import HEIGHT
 from simcraft_sim.mission.level import CONTAINER, ENTITY, ITEM, PATTERN, Draw, Level
 

@@ -6,8 +6,9 @@ from simcraft_sim.backend import DIED, QUOTA, RUNNING, TIME_UP
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.malmo.state import Agent, Handlers
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.health import DEATH_TICKS
-from simcraft_sim.minecraft.state import Player, World
+from simcraft_sim.minecraft.state import World
 
 
 @inline_rule

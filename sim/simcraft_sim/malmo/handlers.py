@@ -13,7 +13,8 @@ from simcraft_sim.entity_kinds import ENTITY_NAMED, MOBS
 from simcraft_sim.errors import MissionError
 from simcraft_sim.item_kinds import HAS_VARIANTS, HOTBAR_SLOTS, ITEM_KIND, SLOTS, STACK_SIZE, item_of
 from simcraft_sim.malmo import state
-from simcraft_sim.minecraft.state import COLLECTED, FOREVER, STRUCK
+from simcraft_sim.minecraft.bodies import COLLECTED, STRUCK
+from simcraft_sim.minecraft.state import FOREVER
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.orders import BORDER
 from simcraft_sim.mission.video import lens_of
@@ -50,8 +51,11 @@ class HandlerTable:
         profile: Profile = TIMINGS["malmo"],
         step_ticks: tuple[int, int] = (1, 1),
         head_start: int = 0,
+        descriptions: dict[str, int] | None = None,
     ) -> None:
-        self.descriptions: dict[str, int] = {}
+        self.descriptions = {} if descriptions is None else descriptions  # variants of a mission share theirs
+        self.readings: list[str] = []
+        """The keys of the single numbers that are observed beside the stats."""
         self._mission, self.lens = mission, lens_of(mission)
         self._end_rewards: tuple[xml.Reward, ...] = ()
         self._observed = {"sight": 0, "inventory": 0}
@@ -98,7 +102,15 @@ class HandlerTable:
         """With room for this many entities, and the player, in each range."""
         grid = sum(math.prod(grid[3:6]) for grid in self._fields["grids"])
         entities = len(self._fields["vicinities"]) * (entities + 1)
-        return Table(Senses, count, grid=grid, entities=entities, **self._observed, **self.lens.lengths)
+        return Table(
+            Senses,
+            count,
+            grid=grid,
+            readings=len(self.readings),
+            entities=entities,
+            **self._observed,
+            **self.lens.lengths,
+        )
 
     def _add(self, handler: object) -> None:
         fields = self._fields

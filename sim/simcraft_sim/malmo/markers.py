@@ -8,8 +8,9 @@ from simcraft_sim.backend import REACHED
 from simcraft_sim.compiled.kernels import rare_rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.malmo.state import CONSTANT, ENDS, Agent, Handlers
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import position
-from simcraft_sim.minecraft.state import FOREVER, Player
+from simcraft_sim.minecraft.state import FOREVER
 
 
 @rare_rule

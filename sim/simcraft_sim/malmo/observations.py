@@ -5,9 +5,10 @@ from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.malmo.sighting import report_inventory
 from simcraft_sim.malmo.state import Agent, Handlers
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import floor, position
 from simcraft_sim.minecraft.cells import place_of, read_box
-from simcraft_sim.minecraft.state import Player, Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World
 
 
 @rule

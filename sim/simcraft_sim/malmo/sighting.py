@@ -6,12 +6,13 @@ from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import ITEM, PLAYER, PLAYER_ID
 from simcraft_sim.item_kinds import SLOTS
 from simcraft_sim.malmo.state import Agent, Handlers
+from simcraft_sim.minecraft.bodies import Entity, Player
 from simcraft_sim.minecraft.boxes import eyes, position
 from simcraft_sim.minecraft.cells import STATE, cell_at
 from simcraft_sim.minecraft.entities import is_mob, where
 from simcraft_sim.minecraft.hands import BLOCK_REACH, ENTITY_REACH, gaze
 from simcraft_sim.minecraft.rays import MISS, OUTLINED, along, meet_block, pointed_at
-from simcraft_sim.minecraft.state import Entity, Player, Terrain, World, unless_plain
+from simcraft_sim.minecraft.state import Terrain, World, unless_plain
 
 SIGHT = 50.0
 

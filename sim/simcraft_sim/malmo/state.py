@@ -155,6 +155,8 @@ class Waiting(Record):
 
 class Agent(Record):
     started: Bool
+    handlers: I32
+    """The row of the table of handlers that its level chose."""
     lag: Lag
     reward: F64
     """Paid since the step began."""

@@ -10,9 +10,10 @@ from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.errors import Fault
 from simcraft_sim.malmo.state import CONSTANT, ENDS, ONCE_ONLY, ONCE_PER_BLOCK, Agent, Handlers, Touch
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import box_of, floor, grown
 from simcraft_sim.minecraft.cells import STATE, cell_at, place_of
-from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World
+from simcraft_sim.minecraft.state import FOREVER, Terrain, World
 
 
 @rule

@@ -9,6 +9,7 @@ from simcraft_sim.compiled.chance import uniform
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import CHICKEN, EYE, NOBODY
+from simcraft_sim.minecraft.bodies import Entity, Player
 from simcraft_sim.minecraft.boxes import Box, box_of, floor, grown, overlap, position, traits_among
 from simcraft_sim.minecraft.cells import cell_at, traits
 from simcraft_sim.minecraft.collision import fall_damage, travel
@@ -27,7 +28,7 @@ from simcraft_sim.minecraft.movement import (
     footing,
     paddle,
 )
-from simcraft_sim.minecraft.state import Entity, Player, Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World
 from simcraft_sim.minecraft.wandering import is_scared, think
 
 PUSH, FLUTTER, FLOATING = 0.05, 0.6, 0.8

@@ -18,9 +18,10 @@ from simcraft_sim.blocks import (
     UPPER_HALF,
 )
 from simcraft_sim.compiled.kernels import inline_rule, rule
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.cells import STATE, cell_at, traits
 from simcraft_sim.minecraft.fences import FAR, FENCE_HEIGHT, NEAR, fence_links, fence_outline, fence_part
-from simcraft_sim.minecraft.state import Player, Terrain, World, unless_plain
+from simcraft_sim.minecraft.state import Terrain, World, unless_plain
 
 X, Y, Z = range(3)
 

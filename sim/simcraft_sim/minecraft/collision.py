@@ -6,6 +6,7 @@ import numpy as np
 
 from simcraft_sim.blocks import KIND, SOUL_SAND, STICKY
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import (
     Box,
     X,
@@ -23,7 +24,7 @@ from simcraft_sim.minecraft.boxes import (
 )
 from simcraft_sim.minecraft.cells import cell_at
 from simcraft_sim.minecraft.health import PIERCING, hurt
-from simcraft_sim.minecraft.state import Player, Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World
 
 STEP_HEIGHT = float(np.float32(0.6))
 EDGE_STEP = 0.05

@@ -10,11 +10,12 @@ from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import CHICKEN, COW, FIREBALL, GHAST, HEALTH, ITEM, MINECART, PIG, PLAYER_ID
 from simcraft_sim.item_kinds import ITEM_KINDS
 from simcraft_sim.minecraft.angles import look_vector
+from simcraft_sim.minecraft.bodies import Entity, Player
 from simcraft_sim.minecraft.boxes import floor, position
 from simcraft_sim.minecraft.drops import toss
 from simcraft_sim.minecraft.entities import index_of, is_mob, remove, wake
 from simcraft_sim.minecraft.health import BLOW, hurt
-from simcraft_sim.minecraft.state import Entity, Player, World
+from simcraft_sim.minecraft.state import World
 
 IMMUNE_TICKS = 10
 KNOCKBACK = 0.4

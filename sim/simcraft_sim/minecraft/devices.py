@@ -5,11 +5,12 @@ from simcraft_sim.compiled.chance import normal
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import ARROW
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import Box, box_of, ceil, floor, length, overlap
 from simcraft_sim.minecraft.cells import DEVICE_DUE, STATE, beside, cell_at, traits, write_cell
 from simcraft_sim.minecraft.drops import ARROW_ITEM, stock_at
 from simcraft_sim.minecraft.entities import chance_at, spawn
-from simcraft_sim.minecraft.state import Player, Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World
 from simcraft_sim.minecraft.updates import schedule_once
 
 POWERED = 1 << META_SHIFT

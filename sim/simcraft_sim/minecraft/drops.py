@@ -9,10 +9,11 @@ from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import ITEM
 from simcraft_sim.item_kinds import HAS_VARIANTS, ITEM_KINDS, ITEM_META_SHIFT
 from simcraft_sim.materials import DROP, FEWEST_DROPS, MOST_DROPS
+from simcraft_sim.minecraft.bodies import Entity
 from simcraft_sim.minecraft.boxes import Point
 from simcraft_sim.minecraft.cells import place_of
 from simcraft_sim.minecraft.entities import chance_at, spawn
-from simcraft_sim.minecraft.state import Entity, World, unless_plain
+from simcraft_sim.minecraft.state import World, unless_plain
 
 ARROW_ITEM, APPLE = ITEM_KINDS["arrow"], ITEM_KINDS["apple"]
 OAK, JUNGLE = WOODS.index("oak"), WOODS.index("jungle")

@@ -9,9 +9,10 @@ from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import FIREBALL, GHAST, HEALTH, HEIGHT, NOBODY, PIG, WIDTH
 from simcraft_sim.errors import Fault
+from simcraft_sim.minecraft.bodies import Entity
 from simcraft_sim.minecraft.boxes import Box, Point, X, Y, Z, clip, floor, grown, overlap, shifted
 from simcraft_sim.minecraft.cells import place_of
-from simcraft_sim.minecraft.state import FOREVER, Entity, Terrain, World, unless_plain
+from simcraft_sim.minecraft.state import FOREVER, Terrain, World, unless_plain
 
 THINKING_PERIOD = 3
 CLEARANCE = 1e-7  # kept from walls, since a box that is derived from a position could be rounded into one

@@ -8,6 +8,7 @@ from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import ARROW, EYE, NOBODY
 from simcraft_sim.materials import BLAST_RESISTANCE
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import Box, Point, X, Y, Z, box_of, eyes, floor, length, position
 from simcraft_sim.minecraft.cells import STATE, cell_at, kind_at, traits
 from simcraft_sim.minecraft.combat import strike, strike_player
@@ -15,7 +16,7 @@ from simcraft_sim.minecraft.drops import drop_block
 from simcraft_sim.minecraft.entities import box_around, chance_at
 from simcraft_sim.minecraft.placing import set_block
 from simcraft_sim.minecraft.rays import in_sight
-from simcraft_sim.minecraft.state import Player, Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World
 
 POWER = 1.0
 RAYS_A_SIDE, RAY_STEP, FADING = 16, 0.3, 0.225

@@ -7,12 +7,13 @@ from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import EYE, FIREBALL, GHAST, NOBODY
 from simcraft_sim.minecraft.angles import sine_and_cosine, wrapped, yaw_towards
+from simcraft_sim.minecraft.bodies import Entity, Player
 from simcraft_sim.minecraft.boxes import box_of, ceil, eyes, grown, length, obstructed, overlap, position, shifted
 from simcraft_sim.minecraft.combat import FIREBALL_THRUST
 from simcraft_sim.minecraft.entities import box_around, drift, index_of, remove, slow_to_rest, spawn, thinks_now
 from simcraft_sim.minecraft.health import DEATH_TICKS, VOID
 from simcraft_sim.minecraft.rays import in_sight
-from simcraft_sim.minecraft.state import Entity, Player, Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World
 
 FOLLOW_RANGE, NOTICE_HEIGHT, FIRING_RANGE = 100.0, 4.0, 64.0
 CHARGED, SPENT = 20, -40

@@ -9,6 +9,7 @@ from simcraft_sim.entity_kinds import PLAYER_ID
 from simcraft_sim.item_kinds import ATTACK_RATE, DAMAGE, DIGGING_SPEED, HAND, ITEM_KIND, TIER, TOOL
 from simcraft_sim.materials import ANYTHING, HARDNESS, RIGHT_TOOL, TIER_NEEDED
 from simcraft_sim.minecraft.angles import look_vector, sine_and_cosine
+from simcraft_sim.minecraft.bodies import STRUCK, Entity, Player
 from simcraft_sim.minecraft.boxes import Point, eyes
 from simcraft_sim.minecraft.cells import STATE, cell_at, kind_at, place_of
 from simcraft_sim.minecraft.combat import count_damage_dealt, knock_back, strike
@@ -18,7 +19,7 @@ from simcraft_sim.minecraft.health import SUBMERGED, WET
 from simcraft_sim.minecraft.inventory import held, note_deed, select_slot
 from simcraft_sim.minecraft.placing import set_block
 from simcraft_sim.minecraft.rays import MISS, OUTLINED, BlockHit, facing_cell, meet_block, pointed_at
-from simcraft_sim.minecraft.state import STRUCK, Entity, Player, Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World
 
 f32 = np.float32
 

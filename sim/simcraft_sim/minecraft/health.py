@@ -4,9 +4,10 @@ import numpy as np
 
 from simcraft_sim.blocks import BURNS, IS_LAVA, IS_WATER, OPAQUE, SCALDS
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import Box, box_of, eyes, floor, grown, position, traits_among, traits_within
 from simcraft_sim.minecraft.cells import cell_at, traits
-from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World
+from simcraft_sim.minecraft.state import FOREVER, Terrain, World
 
 FULL, FULL_AIR = 20, 300
 FIRE_AT_REST = -20

@@ -6,12 +6,13 @@ from simcraft_sim.blocks import AIR, FIRE, FUEL, IS_LAVA, LAVA
 from simcraft_sim.compiled.chance import Stream, below, uniform
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.materials import CATCHES_FROM_LAVA
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import floor, position
 from simcraft_sim.minecraft.cells import kind_at, neighbours
 from simcraft_sim.minecraft.currents import stops_liquid
 from simcraft_sim.minecraft.entities import chance_at
 from simcraft_sim.minecraft.placing import set_block
-from simcraft_sim.minecraft.state import Player, Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World
 from simcraft_sim.minecraft.updates import LOADED, RANDOM_UPDATE_CHANCE
 
 HIGHEST_SPARK = 3

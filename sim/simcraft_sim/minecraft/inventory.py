@@ -5,7 +5,8 @@ import numpy as np
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import Array, items
 from simcraft_sim.item_kinds import ARMOUR, ITEM_KIND, MAIN_SLOTS, OFF_HAND, STACK_SIZE, TOUGHNESS, Stack
-from simcraft_sim.minecraft.state import Player, World, unless_plain
+from simcraft_sim.minecraft.bodies import Player
+from simcraft_sim.minecraft.state import World, unless_plain
 
 
 @rule

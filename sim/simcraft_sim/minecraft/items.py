@@ -7,13 +7,14 @@ from simcraft_sim.compiled.chance import uniform
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import ITEM
+from simcraft_sim.minecraft.bodies import COLLECTED, Entity, Player
 from simcraft_sim.minecraft.boxes import box_of, floor, grown, overlap, traits_within
 from simcraft_sim.minecraft.cells import beside, cell_at, traits
 from simcraft_sim.minecraft.currents import current_in
 from simcraft_sim.minecraft.entities import box_around, chance_at, drift, remove, wake
 from simcraft_sim.minecraft.health import VOID
 from simcraft_sim.minecraft.inventory import note_deed, stack_size, stow
-from simcraft_sim.minecraft.state import COLLECTED, Entity, Player, Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World
 
 PICKUP_DELAY, MERGE_PERIOD, ITEM_LIFE = 10, 25, 6000
 GRAVITY, DRAG = 0.04, 0.98

@@ -12,9 +12,10 @@ from simcraft_sim.blocks import LEAFY, TRUNK
 from simcraft_sim.compiled.chance import bits_at, fraction, split
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import items
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import floor
 from simcraft_sim.minecraft.cells import Cell, beside, cell_at, neighbours, place_of, traits, traits_of
-from simcraft_sim.minecraft.state import Player, Terrain, World, unless_plain
+from simcraft_sim.minecraft.state import Terrain, World, unless_plain
 from simcraft_sim.minecraft.updates import LOADED, RANDOM_UPDATE_CHANCE, empty, schedule, widen
 
 FED_WITHIN = 4

@@ -7,6 +7,7 @@ from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import ARROW, FIREBALL, GHAST, ITEM, MINECART
 from simcraft_sim.minecraft.animals import jostle, tick_animal
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.cells import DEVICE_DUE, STATE, cell_at, coordinates, write_cell
 from simcraft_sim.minecraft.devices import tread_on_plates, update_device
 from simcraft_sim.minecraft.drops import drop_block
@@ -19,7 +20,7 @@ from simcraft_sim.minecraft.leaves import LEAF_DUE, is_withered, survey_leaves
 from simcraft_sim.minecraft.liquids import update_liquid
 from simcraft_sim.minecraft.placing import set_block
 from simcraft_sim.minecraft.projectiles import ARROW_LIFE, tick_arrow, tick_fireball
-from simcraft_sim.minecraft.state import FOREVER, Player, Terrain, World, refuse, unless_plain
+from simcraft_sim.minecraft.state import FOREVER, Terrain, World, refuse, unless_plain
 from simcraft_sim.minecraft.updates import LOADED
 
 LOADING_TICKS = 100  # between looks at whether the player has come near

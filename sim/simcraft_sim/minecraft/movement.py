@@ -7,6 +7,7 @@ import numpy as np
 from simcraft_sim.blocks import CLIMBABLE, IS_LAVA, IS_WATER, OPAQUE, SLIPPERY
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.minecraft.angles import sine_and_cosine
+from simcraft_sim.minecraft.bodies import Entity, Player
 from simcraft_sim.minecraft.boxes import (
     Box,
     Point,
@@ -26,7 +27,7 @@ from simcraft_sim.minecraft.cells import cell_at, traits
 from simcraft_sim.minecraft.collision import move
 from simcraft_sim.minecraft.currents import current_in
 from simcraft_sim.minecraft.health import liquid_around
-from simcraft_sim.minecraft.state import Entity, Player, Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World
 
 f32 = np.float32  # the game's inputs and factors have 32 bits, and its positions and velocities 64
 

@@ -29,6 +29,7 @@ from simcraft_sim.compiled.chance import bits, scaled
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import Array, items
 from simcraft_sim.errors import Fault
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.cells import (
     FIRE_DUE,
     PENDING,
@@ -48,7 +49,7 @@ from simcraft_sim.minecraft.drops import drop_block
 from simcraft_sim.minecraft.entities import wake_entities
 from simcraft_sim.minecraft.fences import FENCE_HEIGHT
 from simcraft_sim.minecraft.leaves import note_felling, note_leaves
-from simcraft_sim.minecraft.state import PACE_SHIFT, USUAL_PACE, Heights, Player, Terrain, World, refuse, unless_plain
+from simcraft_sim.minecraft.state import PACE_SHIFT, USUAL_PACE, Heights, Terrain, World, refuse, unless_plain
 from simcraft_sim.minecraft.updates import schedule
 from simcraft_sim.minecraft.waking import note_lava, wake_liquid
 from simcraft_sim.mission.flat import HEIGHT

@@ -4,6 +4,7 @@ from simcraft_sim.blocks import COLLIDES, IS_WATER
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import GHAST, NOBODY, PLAYER_ID
+from simcraft_sim.minecraft.bodies import Entity, Player
 from simcraft_sim.minecraft.boxes import Box, Point, box_of, ceil, floor, grown, length, overlap, swept
 from simcraft_sim.minecraft.cells import cell_at, traits
 from simcraft_sim.minecraft.combat import strike, strike_player
@@ -11,7 +12,7 @@ from simcraft_sim.minecraft.entities import box_around, index_of, is_solid, remo
 from simcraft_sim.minecraft.explosions import explode
 from simcraft_sim.minecraft.health import VOID
 from simcraft_sim.minecraft.rays import MISS, along, meet_block, meet_box
-from simcraft_sim.minecraft.state import Entity, Player, Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World
 
 MARGIN = 0.3
 FIREBALL_DAMAGE, RETURNED_DAMAGE = 6.0, 1000.0

@@ -8,7 +8,7 @@ from simcraft_sim.compiled.records import items
 from simcraft_sim.minecraft.cells import FIRE_DUE, restore
 from simcraft_sim.minecraft.entities import count_birth
 from simcraft_sim.minecraft.placing import schedule_fire
-from simcraft_sim.minecraft.state import FOREVER, Terrain, World, unless_plain
+from simcraft_sim.minecraft.state import FOREVER, NORMAL, Terrain, World, unless_plain
 from simcraft_sim.minecraft.updates import clear_updates, schedule
 
 
@@ -22,6 +22,7 @@ def clear_world(world: World, terrain: Terrain, seed: np.uint64) -> None:
     if world.reused:
         return
     restore(world, terrain)
+    world.difficulty, world.rules_off = NORMAL, 0  # as Malmo ships
     world.heights, world.precarious = terrain.heights, terrain.precarious
     updates = items(terrain.updates)
     for index in range(len(updates)):

@@ -9,12 +9,13 @@ from simcraft_sim.compiled.chance import below, uniform
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule
 from simcraft_sim.entity_kinds import HEIGHT, PANIC, SPEED, WIDTH
 from simcraft_sim.minecraft.angles import wrapped, yaw_towards
+from simcraft_sim.minecraft.bodies import Entity
 from simcraft_sim.minecraft.boxes import floor
 from simcraft_sim.minecraft.cells import Cell, cell_at, kind_at, traits
 from simcraft_sim.minecraft.collision import STEP_HEIGHT
 from simcraft_sim.minecraft.entities import THINKING_PERIOD, thinks_now
 from simcraft_sim.minecraft.paths import NO_ROUTE, WAY_BITS, WET, find_route, floor_of, is_obstacle, step_from
-from simcraft_sim.minecraft.state import Entity, Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World
 
 PANIC_TICKS, PATIENCE = 100, 100
 STROLL, DASH = (10, 7), (5, 4)  # how far each may lead, sideways and vertically

@@ -69,6 +69,8 @@ class Level(Record):
     """Without a placement the player starts on the surface at the origin."""
     continues: Bool
     """Whether it is the next part of the level that is being played, to be drawn with no reset."""
+    handlers: I32
+    """Which of the back end's variants of the mission it is played under."""
     count: I32
     order_count: I32
     draws: Span[Draw]

@@ -60,7 +60,9 @@ class CatchTheMob(Task[CatchTheMobOptions]):
         self.mission = _mission(options)
         # Nothing here can change a block or harm the animal.
         window = {"corner": (-2, FEET - 1, -2), "sides": (size + 4, 4, size + 4)}
-        self.capacity = Capacity(**window, chunks=0, updates=MOST_NODES, disturbed=1, entities=1, stocks=0, touched=0)
+        self.capacity = Capacity(
+            **window, chunks=0, updates=MOST_NODES, disturbed=1, entities=1, stocks=0, touched=0, full=False
+        )
         self.state_space = Box(-1, 1, (senses.WIDTH,), np.float32)
         self.sights = (entity_look(animal),), kinds_of("log"), kinds_of("fence")
         self._walls = round(options.clutter * (size - 1) ** 2 / CELLS_A_WALL)

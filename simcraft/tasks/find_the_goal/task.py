@@ -51,7 +51,9 @@ class FindTheGoal(Task[FindTheGoalOptions]):
         self.mission = _mission(width, length)
         # The room with its walls. Nothing here can change a block.
         window = {"corner": (-1, FEET - 1, -1), "sides": (width + 2, ROOM_HEIGHT + 2, length + 2)}
-        self.capacity = Capacity(**window, chunks=0, updates=1, disturbed=1, entities=0, stocks=0, touched=0)
+        self.capacity = Capacity(
+            **window, chunks=0, updates=1, disturbed=1, entities=0, stocks=0, touched=0, full=False
+        )
         self.state_space = Box(-1, 1, (senses.WIDTH,), np.float32)
         self.settings = Table.of(Settings, width=width, length=length, command_delay=self.profile.usual_delay)
         small = width * length < 100

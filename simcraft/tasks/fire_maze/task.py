@@ -100,6 +100,7 @@ class FireMaze(Task[FireMazeOptions]):
         self.figures = ("diamonds",) if options.items else ()
         # Fire lives at foot and head height only, and the window holds those cells' neighbours.
         self.capacity = Capacity(
+            full=False,
             corner=(0, FLOOR - 1, 0),
             sides=(side, 5, side),
             chunks=0,

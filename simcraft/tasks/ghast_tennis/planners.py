@@ -17,11 +17,12 @@ from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import F64, I32, Record, items
 from simcraft_sim.entity_kinds import FIREBALL, GHAST, HEIGHT, PLAYER_ID
 from simcraft_sim.minecraft.angles import angle_of, look_vector, wrapped, yaw_towards
+from simcraft_sim.minecraft.bodies import Entity
 from simcraft_sim.minecraft.boxes import Point, eyes, length
 from simcraft_sim.minecraft.entities import box_around
 from simcraft_sim.minecraft.hands import ENTITY_REACH
 from simcraft_sim.minecraft.rays import MISS, along, meet_box, pointed_at
-from simcraft_sim.minecraft.state import Entity, Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World
 
 MEETING = 2.5  # how far from the eyes a fireball is when it turns round
 RETURN_SPEED, CRUISING_SPEED = 1.25, 0.27

@@ -70,7 +70,14 @@ class GhastTennis(Task[GhastTennisOptions]):
         # Nothing here can change a block. Each ghast has a minecart, which may drop, and two kinds of loot.
         window = {"corner": (-2, 2, -2), "sides": (5, 4, 5)} if options.caged else {}
         self.capacity = Capacity(
-            **window, chunks=0, updates=1, disturbed=1, entities=(4 + FIREBALLS_A_GHAST) * ghasts, stocks=0, touched=0
+            full=False,
+            **window,
+            chunks=0,
+            updates=1,
+            disturbed=1,
+            entities=(4 + FIREBALLS_A_GHAST) * ghasts,
+            stocks=0,
+            touched=0,
         )
         self.state_space = Box(-1, 1, (senses.width(ghasts),), np.float32)
         self.settings = Table.of(

@@ -21,9 +21,10 @@ from simcraft.tasks.lava_corridor.track import (
 from simcraft_sim.blocks import AIR, COLLIDES, CUBE, IS_AIR
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import I32, Record, Span, items
+from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import floor, position
 from simcraft_sim.minecraft.cells import kind_at, traits
-from simcraft_sim.minecraft.state import Player, Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World
 
 LANES, ROWS = 2 * EDGE + 1, 8
 # In steps: what a diamond is worth going out of the way for.

@@ -115,6 +115,7 @@ class LavaCorridor(Task[LavaCorridorOptions]):
         placed = walls * (options.diamonds == "loose") + 2 * walls * options.hazards
         reach = EDGE + senses.REACH
         return Capacity(
+            full=False,
             corner=(-reach, 0, -1),
             sides=(2 * reach + 1, 4 + options.hazards, options.length + senses.ROWS + 2),
             chunks=4,  # for what a dying player digs outside the window

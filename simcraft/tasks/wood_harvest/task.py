@@ -91,6 +91,7 @@ class WoodHarvest(Task[WoodHarvestOptions]):
         ticks, side = 20 * self.options.seconds, 2 * self.radius + 1
         oaks = self.options.trees * (self.options.terrain == "forest")
         return Capacity(
+            full=False,
             corner=(-self.radius, 0, -self.radius),
             sides=(side, forest.LAYERS + 2 if oaks else FLOOR + PILLAR + 1, side),
             chunks=ticks // QUICKEST_OUTSIDE + 16 * bool(oaks),

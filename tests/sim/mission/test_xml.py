@@ -75,7 +75,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(saved):
             "line 14: <ObservationFromChat>",
         ),
         ("FlatWorldGenerator", "DefaultWorldGenerator", "line 5: <DefaultWorldGenerator> in <ServerHandlers> is not"),
-        ("Survival", "Creative", "line 10: mode='Creative'"),
+        ("Survival", "Spectator", "line 10: mode='Spectator'"),
         ("</Mission>", "<AgentSection/></Mission>", "line 17: a second <AgentSection>"),
         (' xmlns="http://ProjectMalmo.microsoft.com"', "", "line 2: the root must be"),
         ("<Mission ", '<!DOCTYPE Mission [<!ENTITY e "x">]><Mission ', "DOCTYPE"),

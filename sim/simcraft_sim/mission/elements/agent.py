@@ -1,157 +1,10 @@
-"""A typed description of Malmo's mission XML. A class is an element; a field is an attribute unless it says not."""
+"""The agent's inventory and handlers, and the server's endings."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal
 
-
-def text(path: str, **default: Any) -> Any:
-    """A field held as the text of the element at this path, or of each such element."""
-    return field(metadata={"text": path}, **default)
-
-
-def attribute(path: str, name: str, **default: Any) -> Any:
-    """A field held as an attribute of the element at this path."""
-    return field(metadata={"on": path, "name": name}, **default)
-
-
-def verbatim(**default: Any) -> Any:
-    """An attribute in which white space matters."""
-    return field(metadata={"verbatim": True}, **default)
-
-
-def nested(path: str = "", tag: str = "", **default: Any) -> Any:
-    """A field held as child elements of the element at this path, named after their class unless `tag` is given."""
-    return field(metadata={"under": path, "tag": tag}, **default)
-
-
-@dataclass(frozen=True)
-class FlatWorldGenerator:
-    generator_string: str = "3;7,2*3,2;1;village"
-    force_reset: bool = False
-    seed: str = ""
-    destroy_after_use: bool = True
-
-
-@dataclass(frozen=True, kw_only=True)
-class Drawn:
-    type: str
-    variant: str | None = None
-    colour: str | None = None
-    face: str | None = None
-
-
-@dataclass(frozen=True)
-class DrawBlock(Drawn):
-    x: int
-    y: int
-    z: int
-
-
-@dataclass(frozen=True)
-class DrawCuboid(Drawn):
-    x1: int
-    y1: int
-    z1: int
-    x2: int
-    y2: int
-    z2: int
-
-
-@dataclass(frozen=True)
-class DrawLine(Drawn):
-    x1: int
-    y1: int
-    z1: int
-    x2: int
-    y2: int
-    z2: int
-    steptype: str | None = None
-
-
-@dataclass(frozen=True)
-class DrawItem(Drawn):
-    x: int
-    y: int
-    z: int
-
-
-@dataclass(frozen=True)
-class DrawEntity:
-    x: float
-    y: float
-    z: float
-    type: Literal["Ghast", "MinecartRideable", "Arrow", "Pig", "Cow", "Chicken"]
-    yaw: float = 0.0
-    pitch: float = 0.0
-    x_vel: float = 0.0
-    y_vel: float = 0.0
-    z_vel: float = 0.0
-
-
-@dataclass(frozen=True)
-class Object:
-    type: Literal["arrow"]
-    quantity: int = 1
-
-
-@dataclass(frozen=True)
-class DrawContainer:
-    x: int
-    y: int
-    z: int
-    type: Literal["dispenser"]
-    face: str | None = None
-    objects: tuple[Object, ...] = nested(default=())
-
-
-Drawing = DrawBlock | DrawCuboid | DrawLine | DrawItem | DrawEntity | DrawContainer
-
-
-@dataclass(frozen=True)
-class DrawingDecorator:
-    draws: tuple[Drawing, ...] = nested()
-
-
-@dataclass(frozen=True)
-class Specification:
-    """A single room has no path, obstacles or hints, so those fields change nothing."""
-
-    width: int = text("width")
-    height: int = text("height")
-    length: int = text("length")
-    path_length: int = text("pathLength", default=0)
-    south_north: int = text("divisions/southNorth", default=0)
-    east_west: int = text("divisions/eastWest", default=0)
-    above_below: int = text("divisions/aboveBelow", default=0)
-    gaps: int = text("horizontalObstacles/gap", default=0)
-    bridges: int = text("horizontalObstacles/bridge", default=0)
-    doors: int = text("horizontalObstacles/door", default=0)
-    puzzles: int = text("horizontalObstacles/puzzle", default=0)
-    jumps_across: int = text("horizontalObstacles/jump", default=0)
-    stairs: int = text("verticalObstacles/stairs", default=0)
-    ladders: int = text("verticalObstacles/ladder", default=0)
-    jumps_up: int = text("verticalObstacles/jump", default=0)
-    hint_likelihood: float = text("hintLikelihood", default=0.0)
-
-
-@dataclass(frozen=True)
-class ClassroomDecorator:
-    specification: Specification = nested(tag="specification")
-    seed: str | None = verbatim(default=None)
-    palette: Literal["default", "random", "dungeon", "pyramid", "igloo"] = "default"
-
-
-@dataclass(frozen=True)
-class Pos:
-    x: float
-    y: float
-    z: float
-
-
-@dataclass(frozen=True)
-class Placement(Pos):
-    yaw: float = 0.0
-    pitch: float = 0.0
+from simcraft_sim.mission.elements.fields import attribute, nested, text
+from simcraft_sim.mission.elements.places import MarkerQuit, Pos
 
 
 @dataclass(frozen=True)
@@ -257,6 +110,11 @@ class ObservationFromNearbyEntities:
 @dataclass(frozen=True)
 class ObservationFromRay:
     include_nbt: bool = attribute("", "includeNBT", default=False)
+
+
+@dataclass(frozen=True)
+class ObservationFromSubgoalPositionList:
+    points: tuple[MarkerQuit, ...] = nested(tag="Point")
 
 
 @dataclass(frozen=True)
@@ -425,12 +283,6 @@ class AgentQuitFromTouchingBlockType:
 
 
 @dataclass(frozen=True)
-class MarkerQuit(Pos):
-    tolerance: float = 0.5
-    description: str = ""
-
-
-@dataclass(frozen=True)
 class AgentQuitFromReachingPosition:
     markers: tuple[MarkerQuit, ...] = nested(tag="Marker")
 
@@ -477,6 +329,7 @@ AgentHandler = (
     | ObservationFromGrid
     | ObservationFromNearbyEntities
     | ObservationFromRay
+    | ObservationFromSubgoalPositionList
     | ObservationFromHotBar
     | ObservationFromFullInventory
     | VideoProducer
@@ -495,36 +348,3 @@ AgentHandler = (
     | AgentQuitFromCatchingMob
     | AgentQuitFromTimeUp
 )
-
-_CONDITIONS = "ServerSection/ServerInitialConditions"
-_SERVER = "ServerSection/ServerHandlers"
-AGENT_HANDLERS = "AgentSection/AgentHandlers"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Mission:
-    """A mission for one agent. The fields are in the order that Malmo's schema wants."""
-
-    schema_version: str | None = attribute("", "SchemaVersion", default=None)
-    summary: str = text("About/Summary", default="")
-    description: str | None = text("About/Description", default=None)
-    ms_per_tick: int = text("ModSettings/MsPerTick", default=50)
-    offscreen: bool | None = text("ModSettings/PrioritiseOffscreenRendering", default=None)
-    start_time: int | None = text(f"{_CONDITIONS}/Time/StartTime", default=None)
-    time_passes: bool = text(f"{_CONDITIONS}/Time/AllowPassageOfTime", default=True)
-    weather: Literal["normal", "clear", ""] = text(f"{_CONDITIONS}/Weather", default="normal")
-    allow_spawning: bool = text(f"{_CONDITIONS}/AllowSpawning", default=False)
-    allowed_mobs: str | None = text(f"{_CONDITIONS}/AllowedMobs", default=None)
-    world: FlatWorldGenerator = nested(_SERVER)
-    decorators: tuple[DrawingDecorator | ClassroomDecorator, ...] = nested(_SERVER, default=())
-    server_quits: tuple[ServerQuitFromTimeUp | ServerQuitWhenAnyAgentFinishes, ...] = nested(_SERVER, default=())
-    mode: Literal["Survival", "Adventure"] = attribute("AgentSection", "mode", default="Survival")
-    name: str = text("AgentSection/Name", default="Agent")
-    placement: Placement | None = nested("AgentSection/AgentStart", default=None)
-    inventory: Inventory | None = nested("AgentSection/AgentStart", default=None)
-    handlers: tuple[AgentHandler, ...] = nested(AGENT_HANDLERS, default=())
-
-    @property
-    def draws(self) -> tuple[Drawing, ...]:
-        """Those that are written out. `decorators.drawn_out` adds what the other decorators make up."""
-        return tuple(draw for each in self.decorators if isinstance(each, DrawingDecorator) for draw in each.draws)
