@@ -4,13 +4,13 @@ import numpy as np
 
 from simcraft_sim.blocks import BY_KIND, KIND
 from simcraft_sim.camera.spots import FIRST_ENTITY, depth_of
-from simcraft_sim.entity_kinds import ENTITY_KINDS
+from simcraft_sim.entity_kinds import OWN_LOOKS
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.video import lens_of
 from tests.game import Game, mission
 
 NAMES = np.array([BY_KIND[kind].name if kind in BY_KIND else "" for kind in range(256)], object)
-NAMES[FIRST_ENTITY:][: len(ENTITY_KINDS)] = [entity.name for entity in ENTITY_KINDS.values()]
+NAMES[FIRST_ENTITY:][: len(OWN_LOOKS)] = [entity.name for entity in OWN_LOOKS.values()]
 
 
 class Filmed(Game):

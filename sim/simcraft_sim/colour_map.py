@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from simcraft_sim.blocks import AIR, BY_KIND, KIND, META_SHIFT, UNKNOWN
 from simcraft_sim.camera.looks import entity_look, look_of
 from simcraft_sim.camera.spots import BOTTOM, FACE_SHIFT, LOOK, SURFACE, TOP
-from simcraft_sim.entity_kinds import ENTITY_KINDS, FIREBALL, ITEM, PLAYER
+from simcraft_sim.entity_kinds import ENTITY_KINDS, FIREBALL, ITEM, OWN_LOOKS, PLAYER
 from simcraft_sim.errors import InputError
 from simcraft_sim.mission.elements import ColourMapProducer
 
@@ -30,7 +30,7 @@ PLAYER_CLASS = "net.minecraft.client.entity.EntityPlayerSP"  # Malmo hashes this
 
 _OWN_BOTTOMS = {"sandstone", "red_sandstone", "quartz_block"}
 _OWN_TOPS = _OWN_BOTTOMS | {"grass", "log", "dispenser", "hay_block", "bone_block", "stone_slab", "double_stone_slab"}
-_ENTITIES = {int(entity_look(kind)): entity.name for kind, entity in ENTITY_KINDS.items()}
+_ENTITIES = {int(entity_look(kind)): entity.name for kind, entity in OWN_LOOKS.items()}
 _FROM_THE_ATLAS = (ENTITY_KINDS[ITEM].name, ENTITY_KINDS[FIREBALL].name)  # so no <ColourSpec> reaches them
 
 

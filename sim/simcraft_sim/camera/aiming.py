@@ -59,7 +59,7 @@ def _add_entities(world: World, camera: Camera, scene: Scene) -> None:
     for index in range(world.entity_count):
         entity = entities[index]
         if not entity.gone:
-            tone = ITEM_TONES[entity.stack.item & ITEM_KIND] * (entity.kind == ITEM) + 0
+            tone = ITEM_TONES[entity.stack.item & ITEM_KIND] * (entity.kind == ITEM) + entity.colour + 0
             _add_body(camera, scene, entity.kind + 0, where(entity, bool(camera.late)), entity.yaw, tone)
 
 

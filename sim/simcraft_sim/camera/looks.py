@@ -5,6 +5,7 @@ import numpy as np
 from simcraft_sim.blocks import BY_KIND, BY_NAME, KIND, META_SHIFT
 from simcraft_sim.camera.spots import BOTTOM, FACE_SHIFT, FIRST_ENTITY, LOOK, TOP
 from simcraft_sim.compiled.kernels import inline_rule
+from simcraft_sim.entity_kinds import LOOKS_LIKE
 from simcraft_sim.item_kinds import HAS_VARIANTS
 
 _LOOKS_LIKE = {
@@ -42,7 +43,7 @@ def surface_of(state: int, face: int) -> int:
 
 @inline_rule
 def entity_look(kind: int) -> int:
-    return FIRST_ENTITY + kind
+    return FIRST_ENTITY + int(np.int64(LOOKS_LIKE[kind]))
 
 
 def kinds_of(*names: str) -> tuple[int, ...]:

@@ -9,7 +9,7 @@ from simcraft_sim.blocks import META_SHIFT
 from simcraft_sim.camera.projection import face_on, for_faces
 from simcraft_sim.camera.spots import FACE_SHIFT
 from simcraft_sim.camera.state import GRAIN, SIDES
-from simcraft_sim.entity_kinds import ENTITY_KINDS
+from simcraft_sim.entity_kinds import ENTITY_KINDS, EntityKind
 
 COAT, TRIM, LIMB = range(3)
 """Which of its colours a box has in the video."""
@@ -45,8 +45,30 @@ _MODELS = {
         *(_box(8, 5, 11, -4, 4), _box(4, 9, 15, 3, 6), _box(4, 11, 13, 6, 8, TRIM)),
         *_limbs(1, 0, 5, (-1.5, 1.5), (0,)),
     ],
+    # A sheep has one tone, which is its wool's.
+    "Sheep": [_box(12, 10, 20, -10, 9), _box(6, 16, 22, 8, 14), *(_box(10, 0, 10, z - 2, z + 2) for z in (-7, 5))],
+    "Villager": [_box(8, 0, 4, -2, 2, LIMB), _box(10, 4, 22.5, -3, 3), _box(7.5, 22.5, 32, -3.75, 3.75, TRIM)],
+    "Zombie": [
+        *(_box(8, 0, 12, -2, 2, LIMB), _box(8, 12, 24, -2, 2), _box(8, 24, 32, -4, 4, TRIM)),
+        *(_box(4, 20, 24, -2, 10, TRIM, x) for x in (-6, 6)),
+    ],
+    "Skeleton": [_box(8, 12, 24, -2, 2), _box(8, 24, 32, -4, 4, TRIM), *_limbs(2, 0, 12, (-2, 2), (0,))],
+    "Creeper": [_box(8, 6, 18, -2, 2), _box(8, 18, 26, -4, 4, TRIM), *_limbs(4, 0, 6, (-2, 2), (-4, 4))],
+    "Spider": [_box(10, 5, 13, -15, 3), _box(8, 5, 13, 3, 11, TRIM), _box(30, 0, 6, -5, 3, LIMB)],
+    "Endermite": [_box(6, 0, 4, -5, 2), _box(4, 0, 3, 2, 4, TRIM)],
+    "Slime": [_box(8, 0, 8, -4, 4)],
+    "Horse": [_box(10, 11, 21, -14, 10), _box(5, 18, 32, 7, 15, TRIM), *_limbs(4, 0, 11, (-3, 3), (-11, 8))],
 }
-_BOXES = [np.array(_MODELS[entity.name]) for entity in ENTITY_KINDS.values()]
+
+
+def _model_of(entity: EntityKind) -> np.ndarray:
+    """A kind that shares a look keeps its own size."""
+    like = next(other for other in ENTITY_KINDS.values() if other.name == (entity.like or entity.name))
+    across, up = entity.width / like.width, entity.height / like.height
+    return np.asarray(np.multiply(_MODELS[like.name], (across, up, across, across, up, across, 1)))
+
+
+_BOXES = [_model_of(entity) for entity in ENTITY_KINDS.values()]
 RADIUS = np.array([np.linalg.norm(np.abs(boxes[:, :6]).reshape(-1, 3).max(0)) / 16 for boxes in _BOXES])
 """Of a sphere around each kind's feet that holds all of it."""
 

@@ -56,7 +56,10 @@ _ENDS = {"grass": "6fae47", "log": "b39159"}
 _COATS = {
     **{"Player": "1aa3a3 c59372 3a3a9c", "Item": _DYES, "Arrow": "8c7350", "Fireball": "ff7a1a"},
     **{"MinecartRideable": "8d8d92 8d8d92 55555a", "Ghast": "f4f4f4 4a4a4a dcdcdc", "Pig": "f0a3a0 c96f70 de908d"},
-    **{"Cow": "4a3826 d9d5cf 3b2c1e", "Chicken": "f2f2f0 e3a22b d9b84a"},
+    **{"Cow": "4a3826 d9d5cf 3b2c1e", "Chicken": "f2f2f0 e3a22b d9b84a", "Sheep": _DYES},
+    **{"Villager": "6b4a35 bd8b72 4a3324", "Zombie": "1a9a9a 4f7d3a 45399a", "Skeleton": "b5b5b0 cfcfca a3a39e"},
+    **{"Creeper": "55b04a 3f8f38 2f6f2b", "Spider": "352c26 8c1d1d 241e1a", "Endermite": "3d2a4d 7a3f9c 2a1d36"},
+    **{"Slime": "74c45e", "Horse": "8a5a2e 5c3a1c 734a25"},
 }
 
 

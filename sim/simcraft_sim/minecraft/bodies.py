@@ -1,10 +1,15 @@
 """The state of the player and of the other entities."""
 
+from typing import Annotated
+
+import numpy as np
+
 from simcraft_sim.compiled.chance import Stream
-from simcraft_sim.compiled.records import F32, F64, I16, I32, I64, U8, U16, Bool, Record
-from simcraft_sim.item_kinds import Stack
+from simcraft_sim.compiled.records import F32, F64, I16, I32, I64, U8, U16, Array, Bool, Record
+from simcraft_sim.item_kinds import SLOTS, Stack
 
 SURVIVAL, CREATIVE, ADVENTURE = range(3)
+EFFECT_IDS = 28
 
 
 class Player(Record):
@@ -41,6 +46,9 @@ class Player(Record):
     """Whether the last tick had forward held or sneak on, so that pressing forward now is no tap."""
     sprint_timer: U8
     jump_delay: U8
+    flying: Bool
+    flight_timer: U8
+    was_jumping: Bool
 
     resting: Bool
     """Whether another tick of movement would change nothing."""
@@ -54,6 +62,7 @@ class Player(Record):
     sent_tick: I32
 
     health: F32
+    absorption: F32
     saturation: F32
     exhaustion: F32
     hit: F32
@@ -113,10 +122,10 @@ class Entity(Record):
     fallen: F32
     id: I32
     owner: I32
-    """Who shot it, or what it rides."""
+    """Who shot it, what it rides, or whom it hunts or flees."""
     stack: Stack
     timer: I16
-    """A ghast's charge, or after a mob's death the ticks since; a fireball's ticks in flight."""
+    """A ghast's charge, or after a mob's death the ticks since; a fireball's in flight; what an item waits more."""
     fire: I16
     """Ticks that an animal has left to burn."""
     course: U8
@@ -134,6 +143,18 @@ class Entity(Record):
     has_waypoint: Bool
     panics: Bool
     swims: Bool
+    mindless: Bool
+    """The tag `NoAI`: it neither thinks nor moves."""
+    invulnerable: Bool
+    colour: U8
+    """Of a sheep's wool, as the block's metadata."""
+    sheared: Bool
+    cooldown: U8
+    """Ticks until a mob's next blow, or until a sheep has grazed."""
+    replans: U8
+    """Ticks until it next finds a way to its target."""
+    unseen: U8
+    """Ticks since it last saw its target."""
 
 
 class Hand(Record):
@@ -165,6 +186,19 @@ COLLECTED, STRUCK, DISCARDED, CRAFTED, SMELTED = range(5)
 
 
 class Effects(Record):
-    """The player's, apart from Resistance."""
+    """The player's, apart from Resistance, by Minecraft's ids."""
 
-    absorption: F32
+    any: Bool
+    """Whether a level may be above 0."""
+    levels: Annotated[Array[int], (np.uint8, EFFECT_IDS)]
+    ends: Annotated[Array[int], (np.int32, EFFECT_IDS)]
+
+
+class Gear(Record):
+    """The use of items, and what that has cost them."""
+
+    eating: U8
+    """Ticks until what is being eaten or drunk is finished, or 0."""
+    meal: U16
+    use_delay: U8
+    wear: Annotated[Array[int], (np.uint16, SLOTS)]

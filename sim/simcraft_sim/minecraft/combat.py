@@ -30,7 +30,7 @@ _DROPS = {
     COW: (("leather", 0, 2), ("beef", 1, 3)),
     CHICKEN: (("feather", 0, 2), ("chicken", 1, 1)),
 }
-_LOOT = np.zeros((len(HEALTH), 2, 4), np.int64)
+_LOOT = np.zeros((len(HEALTH), 2, 4), np.int16)
 """For each kind and drop: the item, the item if the mob was burning, the fewest and the most."""
 _LOOT[list(_DROPS)] = [
     [(ITEM_KINDS[name], ITEM_KINDS.get(f"cooked_{name}", ITEM_KINDS[name]), *counts) for name, *counts in drops]
@@ -93,7 +93,7 @@ def _wound(world: World, player: Player, mob: Entity, damage: float, attacker: i
         for drop in range(0 if mob.lootless else 2):
             loot = _LOOT[mob.kind, drop]
             count = loot[2] + below(mob.chance, loot[3] - loot[2] + 1)
-            toss(world, mob.chance, (mob.x, mob.y, mob.z), loot[1 if mob.fire else 0], count)
+            toss(world, mob.chance, (mob.x, mob.y, mob.z), loot[1 if mob.fire else 0] + 0, count)
     return True
 
 

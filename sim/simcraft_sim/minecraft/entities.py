@@ -43,7 +43,9 @@ def spawn(world: World, kind: int, at: Point) -> Entity:
     entity.stack.item = entity.stack.count = entity.timer = entity.course = 0
     entity.on_ground = entity.gone = entity.floats = entity.lootless = entity.has_target = entity.has_waypoint = False
     entity.unloaded = entity.panics = entity.swims = False
+    entity.mindless = entity.invulnerable = entity.sheared = False
     entity.route = entity.strolls_at = entity.fire = 0
+    entity.colour = entity.cooldown = entity.replans = entity.unseen = 0
     entity.fallen = 0.0
     wake(world, entity)
     return entity

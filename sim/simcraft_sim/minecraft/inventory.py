@@ -4,9 +4,10 @@ import numpy as np
 
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import Array, items
+from simcraft_sim.errors import Fault
 from simcraft_sim.item_kinds import ARMOUR, ITEM_KIND, MAIN_SLOTS, OFF_HAND, STACK_SIZE, TOUGHNESS, Stack
-from simcraft_sim.minecraft.bodies import Player
-from simcraft_sim.minecraft.state import World, unless_plain
+from simcraft_sim.minecraft.bodies import CREATIVE, Player
+from simcraft_sim.minecraft.state import FullWorld, World, if_full, unless_plain
 
 
 @rule
@@ -15,11 +16,82 @@ def equip(world: World, player: Player, stacks: Array[Stack]) -> None:
     inventory = items(world.inventory)
     for slot in range(len(inventory)):
         inventory[slot] = stacks[slot]
+        _renew(world, slot)
     world.inventory_changes += 1
+    _count_armour(world, player)
+
+
+@inline_rule
+def _count_armour(world: World, player: Player) -> None:
+    inventory = items(world.inventory)
     player.armour = player.toughness = 0
     for slot in range(MAIN_SLOTS, OFF_HAND):
         player.armour += ARMOUR[inventory[slot].item & ITEM_KIND]
         player.toughness += TOUGHNESS[inventory[slot].item & ITEM_KIND]
+
+
+@if_full()
+def _renew(world: FullWorld, slot: int) -> None:
+    world.gear.wear[slot] = 0
+
+
+@rule
+def set_slot(world: World, player: Player, slot: int, item: int, count: int) -> None:
+    """With new, unworn items. Air, or a count of 0, empties it."""
+    stack, before = items(world.inventory)[slot], held(world).item + 0
+    stack.item, stack.count = item * (count > 0), count * (item != 0)
+    _renew(world, slot)
+    world.inventory_changes += 1
+    world.entities_due = 0  # an item that lies in reach may now have room
+    _note_held(world, before)
+    if slot >= MAIN_SLOTS:
+        _count_armour(world, player)
+
+
+@rule
+def swap_slots(world: FullWorld, player: Player, a: int, b: int) -> None:
+    first, second, wear = items(world.inventory)[a], items(world.inventory)[b], world.gear.wear
+    item, count, worn_a, worn_b = first.item + 0, first.count + 0, wear[a], wear[b]
+    set_slot(world, player, a, second.item + 0, second.count + 0)
+    set_slot(world, player, b, item, count)
+    wear[a], wear[b] = worn_b, worn_a
+
+
+@rule
+def combine_slots(world: World, player: Player, a: int, b: int) -> None:
+    """Top up `a` from `b`, if they hold the same. As in Malmo, an empty slot takes nothing."""
+    target, source = items(world.inventory)[a], items(world.inventory)[b]
+    item = target.item + 0
+    moved = min(stack_size(item) - target.count, source.count + 0)
+    if a != b and item == source.item and moved > 0:
+        set_slot(world, player, a, item, target.count + moved)
+        set_slot(world, player, b, item, source.count - moved)
+
+
+@inline_rule
+def _matches(stack: Stack, item: int, any_meta: bool) -> bool:
+    return (stack.item ^ item) & ITEM_KIND == 0 if any_meta else stack.item == item
+
+
+@rule
+def count_of(world: World, item: int, any_meta: bool) -> int:
+    """In all slots but the off hand, as Malmo counts."""
+    inventory, count = items(world.inventory), 0
+    for slot in range(OFF_HAND):
+        count += inventory[slot].count * _matches(inventory[slot], item, any_meta)
+    return count
+
+
+@rule
+def take_items(world: World, player: Player, item: int, any_meta: bool, count: int) -> None:
+    """Up to this many, from the lowest slots first."""
+    inventory = items(world.inventory)
+    for slot in range(OFF_HAND):
+        stack = inventory[slot]
+        taken = min(count, stack.count + 0) * _matches(stack, item, any_meta)
+        if taken:
+            set_slot(world, player, slot, stack.item + 0, stack.count - taken)
+            count -= taken
 
 
 @inline_rule
@@ -75,16 +147,17 @@ def stow(world: World, item: int, count: int) -> int:
 
 @inline_rule
 def spend_held(world: World) -> None:
-    stack = held(world)
-    stack.count -= 1
-    stack.item *= stack.count > 0
-    world.inventory_changes += 1
-    world.entities_due = 0  # an item that lies in reach may now have room
+    """One, unless the player is in Creative."""
+    if world.player.mode != CREATIVE:
+        set_slot(world, world.player, world.hand.slot + 0, held(world).item + 0, held(world).count - 1)
 
 
 @inline_rule
 def note_deed(world: World, what: int, subject: int, amount: float) -> None:
-    """There is room for one for each entity and one more, which is the most that a tick can bring."""
+    """There is room for one for each entity and one more."""
+    if world.deed_count == len(items(world.deeds)):
+        world.fault = Fault.ENTITIES_FULL.value
+        return
     deed = items(world.deeds)[world.deed_count]
     deed.what, deed.subject, deed.amount = what, subject, amount
     world.deed_count += 1

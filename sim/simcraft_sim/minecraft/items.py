@@ -7,16 +7,18 @@ from simcraft_sim.compiled.chance import uniform
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import ITEM
-from simcraft_sim.minecraft.bodies import COLLECTED, Entity, Player
-from simcraft_sim.minecraft.boxes import box_of, floor, grown, overlap, traits_within
+from simcraft_sim.minecraft.angles import look_vector, sine_and_cosine
+from simcraft_sim.minecraft.bodies import COLLECTED, DISCARDED, Entity, Player
+from simcraft_sim.minecraft.boxes import box_of, eyes, floor, grown, overlap, traits_within
 from simcraft_sim.minecraft.cells import beside, cell_at, traits
 from simcraft_sim.minecraft.currents import current_in
+from simcraft_sim.minecraft.drops import add_item
 from simcraft_sim.minecraft.entities import box_around, chance_at, drift, remove, wake
 from simcraft_sim.minecraft.health import VOID
-from simcraft_sim.minecraft.inventory import note_deed, stack_size, stow
+from simcraft_sim.minecraft.inventory import held, note_deed, set_slot, stack_size, stow
 from simcraft_sim.minecraft.state import Terrain, World
 
-PICKUP_DELAY, MERGE_PERIOD, ITEM_LIFE = 10, 25, 6000
+PICKUP_DELAY, THROWN_DELAY, MERGE_PERIOD, ITEM_LIFE = 10, 40, 25, 6000
 GRAVITY, DRAG = 0.04, 0.98
 CREEP = 1e-6  # the game's items never quite stop
 DOWN = 2
@@ -43,12 +45,17 @@ def tick_item(world: World, terrain: Terrain, item: Entity) -> None:
         item.vx, item.vy, item.vz = item.vx + dx, item.vy + dy, item.vz + dz
     item.health -= (around & BURNS != 0) + 4 * (around & IS_LAVA != 0)
     age = world.tick - item.born
-    if item.on_ground and not around and abs(item.vx) + abs(item.vz) < CREEP and age >= PICKUP_DELAY:
+    if item.on_ground and not around and abs(item.vx) + abs(item.vz) < CREEP and _is_ready(world, item):
         item.vx, item.vz, item.asleep = 0.0, 0.0, True
     if item.health <= 0 or item.y < VOID:
         remove(world, item)
     elif item.asleep or age % MERGE_PERIOD == 0 or (floor(item.x), floor(item.y), floor(item.z)) != (x, y, z):
         _merge(world, item)
+
+
+@inline_rule
+def _is_ready(world: World, item: Entity) -> bool:
+    return world.tick - item.born >= PICKUP_DELAY + item.timer
 
 
 @rare_rule
@@ -79,7 +86,9 @@ def _merge(world: World, item: Entity) -> None:
         total = item.stack.count + other.stack.count
         if total <= stack_size(item.stack.item + 0) and overlap(reach, box_around(other)):
             kept, lost = (item, other) if other.stack.count < item.stack.count else (other, item)
+            ready = max(item.born + item.timer, other.born + other.timer)
             kept.stack.count, kept.born = total, max(item.born, other.born)
+            kept.timer = ready - kept.born
             wake(world, kept)
             remove(world, lost)
             if item.gone:
@@ -94,10 +103,30 @@ def pick_up(world: World, player: Player) -> None:
         entity = entities[index]
         if entity.stack.count == 0 or entity.gone or not overlap(reach, box_around(entity)):
             continue
-        if world.tick - entity.born >= PICKUP_DELAY if entity.kind == ITEM else entity.asleep:
+        if _is_ready(world, entity) if entity.kind == ITEM else entity.asleep:
             left = stow(world, entity.stack.item + 0, entity.stack.count + 0)
             if entity.kind == ITEM and left < entity.stack.count:
                 note_deed(world, COLLECTED, entity.stack.item + 0, float(entity.stack.count - left))
             entity.stack.count = left
             if left == 0:
                 remove(world, entity)
+
+
+@rule
+def throw_held(world: World, player: Player) -> None:
+    """One item, as the drop key does."""
+    item, count = held(world).item + 0, held(world).count + 0
+    if count:
+        set_slot(world, player, world.hand.slot + 0, item, count - 1)
+        throw(world, player, item, 1)
+        note_deed(world, DISCARDED, item, 1.0)
+
+
+@rule
+def throw(world: World, player: Player, item: int, count: int) -> None:
+    (x, y, z), (dx, dy, dz) = eyes(player), look_vector(player.yaw, player.pitch)
+    thrown = add_item(world, (x, y - 0.3, z), item, count)
+    chance = chance_at(world, held(world).count + 0, -3, 0)  # below the world, where no block draws
+    (sine, cosine), stray = sine_and_cosine(360 * uniform(chance)), 0.02 * uniform(chance)
+    thrown.vx, thrown.vz = 0.3 * dx + cosine * stray, 0.3 * dz + sine * stray
+    thrown.vy, thrown.timer = 0.3 * dy + 0.1 * (1 + uniform(chance) - uniform(chance)), THROWN_DELAY - PICKUP_DELAY

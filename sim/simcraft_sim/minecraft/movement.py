@@ -56,6 +56,16 @@ def place_player(world: World, terrain: Terrain, player: Player, x: float, y: fl
 
 
 @rule
+def teleport(world: World, terrain: Terrain, player: Player, x: float, y: float, z: float) -> None:
+    """It stops the player, whose keys stay held, and whose fall so far still counts."""
+    player.peak += y - player.y0
+    set_box(player, Box(x - HALF_WIDTH, y, z - HALF_WIDTH, x + HALF_WIDTH, y + (player.y1 - player.y0), z + HALF_WIDTH))
+    player.vx = player.vy = player.vz = player.lost_vy = 0.0
+    player.sent_x, player.sent_y, player.sent_z, player.sent_tick = x, y, z, world.tick
+    player.resting, player.stirred = False, True
+
+
+@rule
 def move_player(world: World, terrain: Terrain, player: Player) -> None:
     start = box_of(player)
     around = traits_among(world, terrain, start, SURROUNDINGS)

@@ -6,6 +6,7 @@ from simcraft_sim.compiled.chance import GAME_STREAM, LOCAL_STREAM, split
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.minecraft.cells import FIRE_DUE, restore
+from simcraft_sim.minecraft.effects import clear_effects, rewind_effects
 from simcraft_sim.minecraft.entities import count_birth
 from simcraft_sim.minecraft.placing import schedule_fire
 from simcraft_sim.minecraft.state import FOREVER, NORMAL, Terrain, World, unless_plain
@@ -43,6 +44,7 @@ def _clear_entities(world: World, terrain: Terrain, seed: np.uint64) -> None:
     hand.digging = hand.dig_delay = hand.miss_delay = world.entities_due = world.deed_count = world.mobs_born = 0
     hand.slot = hand.hotbar_key = 0
     hand.pressed, hand.clicked, hand.swung_at = False, False, -FOREVER
+    hand.use_pressed = hand.use_clicked = False
     world.key, world.dispensing_until = split(seed, LOCAL_STREAM), 0
     world.foliage = world.foliage if world.reused else terrain.foliage
     world.unsettled = world.foliage
@@ -50,10 +52,12 @@ def _clear_entities(world: World, terrain: Terrain, seed: np.uint64) -> None:
         for index in range(world.entity_count):
             entities[index].born, entities[index].hit_at = entities[index].born - world.tick, -FOREVER
         world.resistance_ends -= world.tick * (world.resistance_ends != FOREVER)
+        rewind_effects(world)
         return
     drawn, stocks = items(terrain.entities), items(terrain.stocks)
     world.entity_count, world.stock_count, world.lava = len(drawn), len(stocks), terrain.lava
-    world.resistance_ends, world.player.resistance, world.last_id = FOREVER, 0, len(drawn)
+    world.last_id = len(drawn)
+    clear_effects(world, world.player)
     for index in range(len(drawn)):
         entities[index] = drawn[index]
         entities[index].id = index + 1

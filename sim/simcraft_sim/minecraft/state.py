@@ -1,14 +1,17 @@
 """What Minecraft's rules act on: each world's own state, and the terrain that the batch shares."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from simcraft_sim.compiled.chance import Stream
 from simcraft_sim.compiled.kernels import F, optional_rule
 from simcraft_sim.compiled.records import F32, I16, I32, I64, U8, U16, U64, Bool, Record, Span
 from simcraft_sim.errors import Fault
 from simcraft_sim.item_kinds import Stack
-from simcraft_sim.minecraft.bodies import Deed, Effects, Entity, Hand, Player
+from simcraft_sim.minecraft.bodies import Deed, Effects, Entity, Gear, Hand, Player
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 FOREVER = 1 << 29
 """More ticks than any mission lasts."""
@@ -140,6 +143,7 @@ class FullWorld(World):
     """Adds the rules that users' missions need and no built-in task does."""
 
     effects: Effects
+    gear: Gear
     time_of_day: I32
     """At tick 0. It moves on with the ticks unless `DAYLIGHT_CYCLE` is off."""
 
@@ -183,6 +187,8 @@ def unless_plain(otherwise: Callable[..., Any] = nothing, *, rare: bool = False)
     return optional_rule("entities", otherwise, rare=rare)
 
 
-def if_full(otherwise: Callable[..., Any] = nothing, *, rare: bool = False) -> Callable[[F], F]:
+def if_full(
+    otherwise: Callable[..., Any] = nothing, *, rare: bool = False
+) -> Callable[[Callable[Concatenate[FullWorld, P], R]], Callable[Concatenate[World, P], R]]:
     """A rule that takes the world first, and that any but a `FullWorld` replaces with `otherwise`."""
-    return optional_rule("effects", otherwise, rare=rare)
+    return optional_rule("effects", otherwise, rare=rare)  # type: ignore[return-value]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from simcraft_sim.compiled.kernels import rule
-from simcraft_sim.compiled.records import F32, F64, I32, U8, U16, Bool, Record
+from simcraft_sim.compiled.records import F32, F64, I32, I64, U8, Bool, Record
 from simcraft_sim.entity_kinds import ARROW, ENTITY_KINDS, FIREBALL, GHAST, MINECART, MOBS, PLAYER
 from simcraft_sim.errors import MissionError
 
@@ -45,7 +45,7 @@ class Order(Record):
     amplifier: U8
     """Of Resistance, which 0 seconds take away."""
     what: U8
-    kind: U16
+    kind: I64
     """What is summoned, or a bit for each kind that is selected."""
     relative: U8
     """A bit for each axis that counts from the player."""
