@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from simcraft_bridge.readings import Readings
 from simcraft_bridge.sightings import Sightings
 from simcraft_bridge.wire import WireError
 from simcraft_sim.blocks import BY_KIND, BY_NAME, UNKNOWN
@@ -65,7 +66,7 @@ class ObservationFormat:
         self.lists_commands = xml.ObservationFromRecentCommands in handlers
         grids: Sequence[xml.Grid] = getattr(handlers.get(xml.ObservationFromGrid), "grids", ())
         self.grids = [(grid.name, grid_cells(grid)) for grid in grids]
-        self._sightings = Sightings(mission)
+        self._sightings, self._readings = Sightings(mission), Readings(mission)
         self._keys = {*["XPos"] * self.full_stats, *(grid.name for grid in grids), *self._sightings.needed_keys}
         self._last_grid, self._last_grid_text = b"", ""
 
@@ -91,6 +92,8 @@ class ObservationFormat:
                 start += cells
             if self._sightings.any:
                 self._sightings.read(observation, senses)
+            if self._readings.names:
+                self._readings.read(observation, senses)
         except KeyError as error:
             raise WireError(f"an observation lacks {error}") from None
         except (TypeError, ValueError, OverflowError, AttributeError) as error:
@@ -107,6 +110,8 @@ class ObservationFormat:
             observation |= {"PlayersKilled": 0, "Score": 0, "XP": 0}
         if self._sightings.any:
             observation |= self._sightings.write(senses)
+        if self._readings.names:
+            observation |= self._readings.write(senses)
         if commands and self.lists_commands:
             observation[RECENT_COMMANDS] = commands
         if not (observation or self.grids):

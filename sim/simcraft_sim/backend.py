@@ -1,16 +1,17 @@
 """What a task sees of the game: commands go in, and senses come out."""
 
-import contextlib
+import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple, Protocol
 
-from simcraft_sim.compiled.kernels import Device, Launch
-from simcraft_sim.compiled.records import F32, F64, I16, I32, U8, U16, U64, Bool, Record, Span, Table
+from simcraft_sim.compiled.kernels import Device, Launch, inline_rule
+from simcraft_sim.compiled.records import F32, F64, I16, I32, U8, U16, U64, Bool, Record, Span, Table, items
 from simcraft_sim.errors import InputError, MissionError
 from simcraft_sim.item_kinds import Stack
-from simcraft_sim.mission.orders import Order, read_order
+from simcraft_sim.mission import arguments
+from simcraft_sim.mission.orders import Order, encoded, order_text, order_with, read_order
 
 LARGEST_VALUE = 1e38  # so that an argument fits its 32 bits
 
@@ -48,16 +49,57 @@ class Verb(IntEnum):
     HOTBAR_7 = 29
     HOTBAR_8 = 30
     HOTBAR_9 = 31
+    TP = 32
+    TPX = 33
+    TPY = 34
+    TPZ = 35
+    SETYAW = 36
+    SETPITCH = 37
+    SWAP = 38
+    COMBINE = 39
+    DISCARD = 40
+    CRAFT = 41
+    CRAFT_NEARBY = 42
+    SMELT_NEARBY = 43
+    PLACE = 44
 
 
-VERB_NAMED = {verb.name.lower().replace("_", "."): verb for verb in Verb}
-_WORDS = tuple(VERB_NAMED)
-_UNSIMULATED_VERBS = ("swapinventoryitems", "combineinventoryitems", "discardcurrentitem")
+_SPELLINGS = {
+    Verb.SETYAW: "setYaw",
+    Verb.SETPITCH: "setPitch",
+    Verb.SWAP: "swapInventoryItems",
+    Verb.COMBINE: "combineInventoryItems",
+    Verb.DISCARD: "discardCurrentItem",
+    Verb.CRAFT_NEARBY: "craftNearby",
+    Verb.SMELT_NEARBY: "smeltNearby",
+}
+WORDS = tuple(_SPELLINGS.get(verb, verb.name.lower().replace("_", ".")) for verb in Verb)
+"""Each verb as Malmo's schema spells it."""
+VERB_NAMED = {WORDS[verb].lower(): verb for verb in Verb}
+VERBS = len(Verb)
+
+_ARGUMENTS: dict[Verb, Callable[[str], dict[str, Any]]] = {
+    Verb.CHAT: lambda _: {},
+    Verb.TP: arguments.destination,
+    **dict.fromkeys((Verb.SWAP, Verb.COMBINE), arguments.slots),
+    **dict.fromkeys((Verb.CRAFT, Verb.CRAFT_NEARBY, Verb.SMELT_NEARBY), arguments.product),
+    Verb.PLACE: arguments.named_item,
+}
+ORDERED = sum(1 << verb for verb in _ARGUMENTS)
+"""A bit for each verb whose argument is more than a number."""
+_KEYS = {Verb.JUMP, Verb.CROUCH, Verb.ATTACK, Verb.USE, *range(Verb.HOTBAR_1, Verb.HOTBAR_9 + 1)}
+_BARE = {
+    Verb.QUIT,
+    Verb.DISCARD,
+    Verb.JUMPUSE,
+    *range(Verb.MOVENORTH, Verb.MOVE),
+    *range(Verb.JUMPNORTH, Verb.JUMPMOVE),
+}
 
 
 class Command(Record):
     value: F32
-    """For `chat`, 0 is mere talk, and a slash command is the number of its order, from 1."""
+    """The argument, or for a verb in `ORDERED` the number of its order, from 1."""
     verb: U8
 
 
@@ -71,6 +113,7 @@ class Commands(Record):
 # Why a mission ended: flags, because several can hold at once.
 RUNNING, DIED, TOUCHED, QUIT, TIME_UP, QUOTA, REACHED, CAUGHT = 0, 1, 2, 4, 8, 16, 32, 128
 LOST = 64  # the game stopped answering, so nobody knows
+OBTAINED = 256  # an item, by any means
 
 SEES_NOTHING, SEES_BLOCK, SEES_ENTITY = range(3)
 
@@ -135,13 +178,13 @@ class Senses(Record):
     """How long the step took."""
     reward: F64
     """All that was paid during the step."""
-    ending: U8
+    ending: U16
     descriptions: U64
     """A bit for each of the back end's `descriptions` that the quit code holds."""
     grid: Span[U8]
     """The block kinds of all the mission's grids, one after another: x fastest, then z, then y."""
     readings: Span[F32]
-    """The numbers that `HandlerTable.readings` names, such as `yawDelta`."""
+    """The numbers that `HandlerTable.readings` names, such as `yawDelta`. All are finite."""
     entities: Span[Seen]
     sight: Span[Sight]
     inventory: Span[Stack]
@@ -202,19 +245,56 @@ def write_commands(commands: Any, all_said: Sequence[Said]) -> None:
         lines[place] = value, verb
 
 
-def read_command(line: str) -> Said:
-    """Raises `MissionError` for a command that is not simulated, and `InputError` for one that Malmo would ignore."""
-    verb, _, argument = line.strip().partition(" ")
-    if verb.lower() == "chat":
-        return Said(0.0, Verb.CHAT, read_order(argument) if argument.startswith("/") else None)
-    if verb.lower() in _UNSIMULATED_VERBS:
-        raise MissionError(f"the command {verb} is not simulated; of the inventory's, use hotbar.1 to hotbar.9")
-    with contextlib.suppress(KeyError, ValueError):
-        if not math.isnan(value := float(argument or 0)):
-            return Said(min(max(value, -LARGEST_VALUE), LARGEST_VALUE), VERB_NAMED[verb.lower()])
-    raise InputError(f"cannot read the command {line!r}; give a number after one of {', '.join(_WORDS[1:])}")
+@inline_rule
+def copy_commands(source: Commands, target: Commands) -> None:
+    """Both rows must be of tables with the same lengths."""
+    lines, copies = items(source.lines), items(target.lines)
+    for line in range(len(lines)):
+        verb, value = lines[line].verb + 0, lines[line].value
+        copies[line].verb, copies[line].value = verb, value
+        if ORDERED >> verb & 1 and value:
+            items(target.orders)[int(value) - 1] = items(source.orders)[int(value) - 1]
+
+
+def command_texts(commands: Any) -> list[str]:
+    """One row of a table of commands, as Malmo takes them."""
+    return [
+        f"{WORDS[verb]} {order_text(commands['orders'][int(value) - 1])}"
+        if ORDERED >> verb & 1 and value
+        else command_text(verb, value)
+        for value, verb in commands["lines"].tolist()
+        if verb
+    ]
 
 
 def command_text(verb: int, value: float) -> str:
-    """As Malmo takes it."""
-    return f"{_WORDS[verb]} {value:.9g}"
+    """A command that takes a number."""
+    return f"{WORDS[verb]} {value:.9g}"
+
+
+@functools.lru_cache(1024)
+def read_command(line: str) -> Said:
+    """Raises `MissionError` for a command that is not simulated, and `InputError` for one that Malmo would ignore."""
+    word, _, argument = line.strip().partition(" ")
+    if not (verb := VERB_NAMED.get(word.lower())):
+        raise InputError(f"cannot read the command {line!r}; start with one of {', '.join(WORDS[1:])}")
+    if verb == Verb.CHAT and argument.lstrip().startswith("/"):
+        return Said(0.0, verb, read_order(argument))
+    try:
+        if verb in _ARGUMENTS:
+            return Said(0.0, verb, order_with(text=encoded(argument), **_ARGUMENTS[verb](argument)))
+        return Said(_number(verb, argument), verb)
+    except MissionError:
+        raise
+    except ValueError as error:
+        raise InputError(f"cannot read the command {line!r}: {error}") from None
+
+
+def _number(verb: Verb, argument: str) -> float:
+    if verb in _KEYS or verb in _BARE:
+        return {"0": 0.0, "1": 1.0}.get(argument, -1.0 if verb in _KEYS else 1.0)  # even `1.0` presses no key
+    if math.isnan(value := float(argument)):
+        raise ValueError("its argument is not a number")
+    if Verb.TPX <= verb <= Verb.TPZ:
+        return arguments.coordinate(value)
+    return min(max(value, -LARGEST_VALUE), LARGEST_VALUE)

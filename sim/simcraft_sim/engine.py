@@ -5,17 +5,20 @@ import numpy as np
 from simcraft_sim.backend import RUNNING, Commands, Senses
 from simcraft_sim.compiled.instructions import prefetch
 from simcraft_sim.compiled.kernels import inline_rule
-from simcraft_sim.compiled.records import Array, items
+from simcraft_sim.compiled.records import Array
 from simcraft_sim.errors import Fault
 from simcraft_sim.malmo.catching import check_catches
+from simcraft_sim.malmo.clocks import pay_for_time, start_clock, world_time
 from simcraft_sim.malmo.commands import next_command_due, run_commands, send
 from simcraft_sim.malmo.continuous import press_keys, release_controls, turn_head
 from simcraft_sim.malmo.drawing import draw_level, set_up, start_of
 from simcraft_sim.malmo.endings import check_ending, forget_endings
 from simcraft_sim.malmo.markers import check_markers
 from simcraft_sim.malmo.observations import report
-from simcraft_sim.malmo.prices import pay_for_deeds
+from simcraft_sim.malmo.placements import after_use, before_use
+from simcraft_sim.malmo.prices import forget_tallies, pay_for_deeds
 from simcraft_sim.malmo.randomising import randomise
+from simcraft_sim.malmo.readings import pass_subgoals
 from simcraft_sim.malmo.sighting import report_view
 from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.malmo.timing import plan_step, shown_at
@@ -45,7 +48,9 @@ def tick(world: World, terrain: Terrain, player: Player, handlers: Handlers, age
     if agent.steering:
         turn_head(player, handlers, agent, world.tick + 0)
         press_keys(player, agent)
+    before_use(world, handlers, agent)
     work_hand(world, terrain, player, bool(handlers.late_stats), bool(handlers.may_dig))
+    after_use(world, terrain, handlers, agent)
     if not player.resting:
         move_player(world, terrain, player)
 
@@ -72,8 +77,9 @@ def tick(world: World, terrain: Terrain, player: Player, handlers: Handlers, age
     agent.reward += float(np.float64(agent.touch_reward)) * skipped
     if player.stirred or agent.cooling:
         check_touches(world, terrain, player, handlers, agent, True)
-        if len(items(handlers.markers)):
+        if handlers.watches_place:
             check_markers(player, handlers, agent, True)
+            pass_subgoals(world, player, handlers, agent)
     else:
         agent.reward += agent.touch_reward
     check_ending(world, player, handlers, agent)
@@ -129,6 +135,7 @@ def step(
             run_commands(world, terrain, player, handlers, agent)
         until = min(shown if shown > world.tick else seen if seen > world.tick else end, next_command_due(agent))
         tick(world, terrain, player, handlers, agent, until)
+    pay_for_time(world, handlers, agent, start + 0)
     return _finish(index, world, agent, senses, faults, world.tick - start, waiting)
 
 
@@ -158,13 +165,15 @@ def reset(
 
     if not level.continues:
         randomise(world, agent, handlers.ranges, seeds[index])
+        last_time = world_time(world, handlers)
         clear_world(world, terrain, seeds[index])
+        start_clock(world, handlers, last_time)
     draw_level(world, terrain, level)
     if level.continues:
         return _note_fault(index, world, faults)
     x, y, z = start_of(world, terrain, level)
     place_player(world, terrain, player, x, y, z)
-    player.yaw, player.pitch = level.yaw, level.pitch
+    player.yaw, player.pitch, player.mode = level.yaw, level.pitch, handlers.mode
     revive(world, terrain, player)
     set_up(world, player, handlers, level)
 
@@ -172,6 +181,9 @@ def reset(
     release_controls(agent)
     forget_touches(agent)
     forget_endings(agent)
+    forget_tallies(agent)
+    agent.subgoal = agent.fuel = agent.benches_placed = 0
+    pay_for_time(world, handlers, agent, -1)
     report(world, terrain, player, handlers, agent, senses)
     report_view(world, terrain, player, handlers, agent, senses)
     started[index] = True

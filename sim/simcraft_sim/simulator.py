@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simcraft_sim import engine
-from simcraft_sim.backend import Backend, Commands, Senses
+from simcraft_sim.backend import Backend, Commands, Senses, Verb
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.cpu import Cpu
 from simcraft_sim.compiled.hashing import slots_for
@@ -14,9 +14,10 @@ from simcraft_sim.compiled.kernels import Device, Kernel, Launch, in_turn
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import Fault, InputError, WorldFaultError
 from simcraft_sim.malmo.handlers import HandlerTable
-from simcraft_sim.malmo.state import CHATTING, Agent
+from simcraft_sim.malmo.state import Agent
 from simcraft_sim.mission.approximations import name_approximations
 from simcraft_sim.mission.elements import Mission
+from simcraft_sim.mission.orders import order_text
 from simcraft_sim.mission.video import Lens
 from simcraft_sim.profile import TIMINGS, Profile, ends_of
 from simcraft_sim.terrain import build_terrain
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from simcraft_sim.camera.filming import Cameras
 
 MAX_STEP_TICKS = 100_000
+BENCHES = 64  # the latest crafting tables and furnaces that an agent remembers having placed
 
 
 class Simulator(Backend):
@@ -57,10 +59,17 @@ class Simulator(Backend):
         self.device = device = device or Cpu()
         handlers = HandlerTable(mission, profile, step_ticks, head_start)
         others = [HandlerTable(each, profile, step_ticks, head_start, handlers.descriptions) for each in variants]
-        settings = Table.stacked([each.table for each in others or [handlers]])
+        rows = others or [handlers]
+        settings = Table.stacked([each.table for each in rows])
         capacity.check_room(count, handlers.lens.size)
-        if handlers.needs_entities and not capacity.entities:
+        lean = not (capacity.entities and capacity.full)
+        if any((each.needs_entities and not capacity.entities) or (each.needs_every_rule and lean) for each in rows):
             raise WorldFaultError(0, Fault.PLAIN_WORLD)
+        self._chat_rewards = [each.chat_rewards for each in rows]
+        if any(self._chat_rewards) and not device.eager:
+            raise InputError(
+                "<RewardForSendingMatchingChatMessage> is simulated only on the CPU; use that, or remove it"
+            )
         settings["discrete_verbs"][:] *= wait_for_moves
         terrain = build_terrain(mission, capacity, head_start)
         worlds = capacity.worlds(count)
@@ -70,7 +79,9 @@ class Simulator(Backend):
             Agent,
             count,
             waiting=waiting,
-            orders=waiting * (CHATTING in settings["commands"]["kind"]),
+            orders=waiting * any(each.takes_orders for each in rows),
+            benches=BENCHES * bool(settings["half_width"].any()),
+            tallies=settings.lengths["prices"],
             touched=slots_for(capacity.touched),
             filled=capacity.touched,
             next_payment=settings.lengths["touches"] + settings.lengths["markers"],
@@ -101,7 +112,8 @@ class Simulator(Backend):
         if commands.lengths["lines"] > self._commands_a_step:
             raise InputError(f"a step can carry {self._commands_a_step} commands; raise commands_a_step")
         self._check_rows(commands=(commands.records, Commands.dtype), chosen=(chosen, np.bool_))
-        return self._filmed(self._bind(engine.step, commands.records, chosen), chosen)
+        step = self._filmed(self._bind(engine.step, commands.records, chosen), chosen)
+        return in_turn(self._chat_pricer(commands), step) if any(self._chat_rewards) else step
 
     def photographer(self, lens: Lens) -> "Callable[[], Table]":
         """Gives senses that hold only a frame of each world as it is, whatever the mission's own producers."""
@@ -134,6 +146,20 @@ class Simulator(Backend):
             if getattr(array, "shape", None) != (len(self.worlds),) or array.dtype != dtype:
                 kind = "a table" if dtype is Commands.dtype else f"an array of {np.dtype(dtype)}"
                 raise InputError(f"{name} must be {kind}, with one row for each of the {len(self.worlds)} worlds")
+
+    def _chat_pricer(self, commands: Table) -> Launch:
+        """No kernel can match a regular expression, so the host notes what each line of chat would be paid."""
+        lines, orders, variants = commands["lines"], commands["orders"], self.agents["handlers"]
+
+        def price(start: int, stop: int) -> bool:
+            chats = (lines["verb"][start:stop] == Verb.CHAT) & (lines["value"][start:stop] >= 1)
+            for world, line in (np.argwhere(chats) + np.array([start, 0])).tolist():
+                order = orders[world, int(lines["value"][world, line]) - 1]
+                text, prices = order_text(order), self._chat_rewards[variants[world]]
+                order["reward"] = sum(reward for pattern, reward in prices if pattern.fullmatch(text))
+            return False
+
+        return price
 
     def _cameras_with(self, lens: Lens, recolour: float = 0.0) -> "Cameras":
         from simcraft_sim.camera.filming import Cameras

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from simcraft_sim.backend import QUIT, Commands, Verb
+from simcraft_sim.backend import ORDERED, QUIT, VERBS, Commands, Verb
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.errors import Fault
@@ -14,6 +14,7 @@ from simcraft_sim.malmo.continuous import continuous_command
 from simcraft_sim.malmo.discrete import discrete_command
 from simcraft_sim.malmo.endings import count_command
 from simcraft_sim.malmo.markers import check_markers
+from simcraft_sim.malmo.served import served_command
 from simcraft_sim.malmo.state import CHATTING, CONTINUOUS, DISCRETE, QUITTING, SELECTING, Agent, Handlers, Waiting
 from simcraft_sim.malmo.touching import check_touches
 from simcraft_sim.minecraft.bodies import Player
@@ -27,13 +28,13 @@ def send(world: World, agent: Agent, commands: Commands, due: int) -> int:
     lines, waiting, verbs = items(commands.lines), items(agent.waiting), 0
     for index in range(len(lines)):
         verb, value = lines[index].verb, lines[index].value
-        if verb > Verb.HOTBAR_9 or math.isnan(value):
+        if verb >= VERBS or math.isnan(value):
             world.fault = Fault.BAD_COMMAND.value
         elif verb != Verb.NONE:
             # The simulator sized the queue for the longest delay and the shortest step.
             command = waiting[np.uintp(agent.waiting_count)]
             command.due, command.verb, command.value = due, verb, value
-            if verb == Verb.CHAT and value:
+            if ORDERED >> (verb + 0) & 1 and value:
                 _keep_order(world, agent, commands, command)
             agent.waiting_count += 1
             verbs |= 1 << (verb + 0)
@@ -45,7 +46,7 @@ def _keep_order(world: World, agent: Agent, commands: Commands, command: Waiting
     given, kept = items(commands.orders), items(agent.orders)
     if not 1 <= command.value <= len(given):
         world.fault = Fault.BAD_COMMAND.value
-    elif len(kept):  # there is room only where a handler takes chat
+    elif len(kept):  # there is room only where a handler takes orders
         agent.orders_sent = (agent.orders_sent + 1) % len(kept)
         kept[agent.orders_sent] = given[int(command.value) - 1]
         command.value = agent.orders_sent + 1
@@ -95,7 +96,10 @@ def _offer(
         elif chain[index].kind == CONTINUOUS:
             if not continuous_command(world, player, agent, verb, value):
                 continue
+        elif verb >= Verb.TP:
+            return served_command(world, terrain, player, handlers, agent, verb, value)
         elif chain[index].kind == CHATTING and value and not world.fault:
+            agent.reward += items(agent.orders)[int(value) - 1].reward
             obey(world, player, items(agent.orders)[int(value) - 1])
         elif chain[index].kind == SELECTING:
             if value == 1:

@@ -7,7 +7,7 @@ from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.malmo.timing import wall_clock_ticks
 from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.movement import HEIGHT
-from simcraft_sim.minecraft.state import World, refuse, unless_plain
+from simcraft_sim.minecraft.state import World, if_full, refuse, unless_plain
 
 RAMP_TICKS = 6
 
@@ -16,9 +16,9 @@ RAMP_TICKS = 6
 def continuous_command(world: World, player: Player, agent: Agent, verb: int, value: float) -> bool:
     """Says whether the command was accepted."""
     if verb == Verb.ATTACK or verb == Verb.USE:
-        if value == 1 and verb == Verb.USE:
-            world.fault = Fault.UNSIMULATED_COMMAND.value
-        elif value in (0, 1) and verb == Verb.ATTACK:
+        if value in (0, 1) and verb == Verb.USE:
+            _press_use(world, value == 1)
+        elif value in (0, 1):
             _press_attack(world, value == 1)
         return value in (0, 1)
     clamped = min(max(value, -1.0), 1.0)
@@ -42,6 +42,17 @@ def continuous_command(world: World, player: Player, agent: Agent, verb: int, va
 def _press_attack(world: World, down: bool) -> None:
     world.hand.pressed = down
     world.hand.clicked |= down
+
+
+def _refuse_a_press(world: World, down: bool) -> None:
+    if down:
+        world.fault = Fault.PLAIN_WORLD.value
+
+
+@if_full(_refuse_a_press)
+def _press_use(world: World, down: bool) -> None:
+    world.hand.use_pressed = down
+    world.hand.use_clicked |= down
 
 
 @inline_rule

@@ -8,6 +8,7 @@ from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.malmo.building import put_block, take_block
 from simcraft_sim.malmo.continuous import press_keys
+from simcraft_sim.malmo.placements import after_use, before_use
 from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.malmo.touching import check_touches
 from simcraft_sim.minecraft.bodies import Player
@@ -44,7 +45,9 @@ def discrete_command(
         take_block(world, terrain, player, handlers, agent)
         return True
     if verb >= Verb.USE:
+        before_use(world, handlers, agent)
         put_block(world, terrain, player, handlers, verb == Verb.JUMPUSE)
+        after_use(world, terrain, handlers, agent)
         if verb == Verb.USE:
             return True
 
@@ -89,7 +92,7 @@ def _stride(world: World, terrain: Terrain, player: Player, handlers: Handlers, 
     own_feet, feet = cell_at(world, terrain, x, y, z), cell_at(world, terrain, to_x, y, to_z)
     floor_ahead, head = cell_at(world, terrain, to_x, ground, to_z), cell_at(world, terrain, to_x, y + 1, to_z)
 
-    watched, noticed = items(handlers.watched), len(items(handlers.markers))
+    watched, noticed = items(handlers.watched), handlers.watches_place + 0
     for cell in (own, own_feet, own_head, floor_ahead, feet, head):
         noticed |= watched[np.uint8(cell)]
     centred = (at_x - x == 0.5) & (at_z - z == 0.5) & (at_y - y < 0.125)

@@ -1,19 +1,35 @@
 """A mission's handlers, as the data that compiled code reads."""
 
+import contextlib
 import dataclasses
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from simcraft_sim.backend import CAUGHT, QUIT, QUOTA, REACHED, TIME_UP, TOUCHED, VERB_NAMED, Senses
-from simcraft_sim.blocks import BY_NAME, FRAGILE, KIND, TRAITS, Block, block_named
+from simcraft_sim.backend import (
+    CAUGHT,
+    OBTAINED,
+    ORDERED,
+    QUIT,
+    QUOTA,
+    REACHED,
+    TIME_UP,
+    TOUCHED,
+    VERB_NAMED,
+    WORDS,
+    Senses,
+)
+from simcraft_sim.blocks import FRAGILE, KIND, TRAITS, block_named
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.entity_kinds import ENTITY_NAMED, MOBS
 from simcraft_sim.errors import MissionError
-from simcraft_sim.item_kinds import HAS_VARIANTS, HOTBAR_SLOTS, ITEM_KIND, SLOTS, STACK_SIZE, item_of
+from simcraft_sim.item_kinds import HOTBAR_SLOTS, ITEM_KIND, SLOTS, STACK_SIZE, item_of
 from simcraft_sim.malmo import state
-from simcraft_sim.minecraft.bodies import COLLECTED, STRUCK
+from simcraft_sim.malmo.matching import Price, block_metas, item_prices
+from simcraft_sim.malmo.recipes import cookbook
+from simcraft_sim.minecraft.bodies import ADVENTURE, COLLECTED, CREATIVE, STRUCK, SURVIVAL
 from simcraft_sim.minecraft.state import FOREVER
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.orders import BORDER
@@ -24,16 +40,30 @@ MS_A_TICK = 50
 TICKS_A_DAY = 24_000
 MAX_DESCRIPTIONS = MAX_RANGES = 64
 MAX_GRID_CELLS = 1 << 20
+FIELD_OF_VIEW, WINDOW = 70, (854, 480)
 
 _COMPASS = [f"{gait}{way}" for gait in ("move", "jump") for way in ("north", "south", "west", "east")]
 _SHARED = ["move", "strafe", "turn", "jump", "attack", "use"]
+_HOTBAR = [f"hotbar.{slot + 1}" for slot in range(HOTBAR_SLOTS)]
 _COMMAND_HANDLERS = {
     xml.DiscreteMovementCommands: (state.DISCRETE, [*_SHARED, *_COMPASS, "jumpmove", "jumpstrafe", "jumpuse", "look"]),
     xml.ContinuousMovementCommands: (state.CONTINUOUS, [*_SHARED, "pitch", "crouch"]),
     xml.MissionQuitCommands: (state.QUITTING, ["quit"]),
     xml.ChatCommands: (state.CHATTING, ["chat"]),
-    xml.InventoryCommands: (state.SELECTING, [f"hotbar.{slot + 1}" for slot in range(HOTBAR_SLOTS)]),
+    xml.InventoryCommands: (
+        state.SELECTING,
+        [*_HOTBAR, "swapinventoryitems", "combineinventoryitems", "discardcurrentitem"],
+    ),
+    xml.AbsoluteMovementCommands: (state.SERVED, ["tp", "tpx", "tpy", "tpz", "setyaw", "setpitch"]),
+    xml.SimpleCraftCommands: (state.SERVED, ["craft"]),
+    xml.NearbyCraftCommands: (state.SERVED, ["craftnearby"]),
+    xml.NearbySmeltCommands: (state.SERVED, ["smeltnearby"]),
+    xml.PlaceCommands: (state.SERVED, ["place"]),
 }
+_MODES = {"Survival": SURVIVAL, "Creative": CREATIVE, "Adventure": ADVENTURE}
+_DENSITIES = {"PER_TICK": state.PER_TICK, "PER_TICK_ACCUMULATED": state.ACCUMULATED, "MISSION_END": state.AT_THE_END}
+SUBGOAL_READINGS, CELL_READINGS = ("yawDelta", "nextSubgoal"), ("cellX", "cellZ")
+"""The next subgoal is its index in the list. After the last it is -1, and `yawDelta` is 0."""
 _BEHAVIOURS = {
     "onceOnly": state.ONCE_ONLY,
     "oncePerBlock": state.ONCE_PER_BLOCK,
@@ -54,27 +84,32 @@ class HandlerTable:
         descriptions: dict[str, int] | None = None,
     ) -> None:
         self.descriptions = {} if descriptions is None else descriptions  # variants of a mission share theirs
-        self.readings: list[str] = []
+        self.readings = readings_of(mission)
         """The keys of the single numbers that are observed beside the stats."""
+        self.verbs: dict[str, list[str]] = {}
+        """For each command handler, by its element's name and in order, the verbs that it accepts."""
+        self.chat_rewards: list[tuple[re.Pattern[str], float]] = []
         self._mission, self.lens = mission, lens_of(mission)
         self._end_rewards: tuple[xml.Reward, ...] = ()
         self._observed = {"sight": 0, "inventory": 0}
         self._fields: dict[str, Any] = {
             "head_start": head_start,
-            "may_dig": mission.mode == "Survival",
+            "may_dig": mission.mode != "Adventure",
+            "mode": _MODES[mission.mode],
             "replaces_inventory": mission.inventory is not None,
             "inventory": _stacks(mission.inventory or xml.Inventory()),
             "pace": step_ticks,
             "late_stats": profile.late_stats,
             "ranges": tuple(ends_of(getattr(profile, name)) for name in LIMITS),
-            "start_time": mission.start_time or 0,
+            "start_time": -1 if mission.start_time is None else mission.start_time,
+            "sets_daylight_cycle": mission.start_time is not None or not mission.time_passes,
             "time_passes": mission.time_passes,
             "time_limit": FOREVER,
             "discrete_verbs": 0,
             **{name: [] for name in ("commands", "touches", "markers", "quotas", "grids", "vicinities", "prices")},
-            "catches": [],
+            **{name: [] for name in ("catches", "landmarks", "subgoals")},
         }
-        if not 0 <= self._fields["start_time"] < TICKS_A_DAY:
+        if not 0 <= (mission.start_time or 0) < TICKS_A_DAY:
             raise MissionError(f"<StartTime> must be from 0 to {TICKS_A_DAY - 1}, not {mission.start_time}")
         for name, count in Counter(type(handler).__name__ for handler in mission.handlers).items():
             if count > 1:
@@ -85,6 +120,9 @@ class HandlerTable:
         kinds = {kind for *_, kind, _ in self._fields["touches"]}
         self.table = Table.of(
             state.Handlers,
+            notes_placements="half_width" in self._fields
+            or any((price.gains | price.losses) >> state.PLACED & 1 for price in self._fields["prices"]),
+            watches_place=bool(self._fields["markers"] or self._fields["subgoals"]),
             watched=[kind in kinds for kind in range(256)],
             end_rewards=[self._end_reward(description) for description in self.descriptions],
             **self._fields,
@@ -94,9 +132,19 @@ class HandlerTable:
     def needs_entities(self) -> bool:
         """Whether a plain world would lack something that the mission gives or observes."""
         # A fragile block can break there, and would leave no item to be paid for.
-        wanted = [kind for _, kind, _, what in self._fields["prices"] if what == COLLECTED and kind <= KIND]
+        wanted = [price.kind for price in self._fields["prices"] if price.gains >> COLLECTED & 1 and price.kind <= KIND]
         gives = self.table["inventory"]["count"].any() or any(TRAITS[kind] & FRAGILE for kind in wanted)
         return bool(self._fields["vicinities"] or any(self._observed.values()) or gives)
+
+    @property
+    def needs_every_rule(self) -> bool:
+        """Whether any but a full world would leave out something that the mission observes or pays for."""
+        row = self.table[0]
+        return bool(self.readings or row["wage"]["density"] or row["notes_placements"] or row["mode"] == CREATIVE)
+
+    @property
+    def takes_orders(self) -> bool:
+        return any(verbs & ORDERED for verbs, _ in self._fields["commands"])
 
     def blank_senses(self, count: int, entities: int = 0) -> Table:
         """With room for this many entities, and the player, in each range."""
@@ -124,25 +172,49 @@ class HandlerTable:
             case xml.ObservationFromNearbyEntities(ranges):
                 if len(ranges) > MAX_RANGES:
                     raise MissionError(f"the mission has over {MAX_RANGES} ranges of nearby entities; merge some")
-                fields["vicinities"] += [(each.xrange, each.yrange, each.zrange) for each in ranges]
+                fields["vicinities"] += [
+                    (each.xrange, each.yrange, each.zrange, min(max(each.update_frequency, 1), FOREVER))
+                    for each in ranges
+                ]
+            case xml.ObservationFromDistance(markers):
+                fields["landmarks"] += [(marker.x, marker.y, marker.z) for marker in markers]
+            case xml.ObservationFromSubgoalPositionList(points):
+                numbers = subgoal_numbers(points)
+                fields["subgoals"] += [(each.x, each.z, each.tolerance, numbers[subgoal_key(each)]) for each in points]
+            case xml.ObservationFromDiscreteCell():
+                fields["reports_cell"] = True
             case xml.ObservationFromRay():
                 self._observed["sight"] = 1
             case xml.ObservationFromFullInventory():
                 self._observed["inventory"] = SLOTS
             case xml.ObservationFromHotBar():
                 self._observed["inventory"] = self._observed["inventory"] or HOTBAR_SLOTS
-            case xml.RewardForCollectingItem(specs):
-                fields["prices"] += [_item_price(spec, name) for spec in specs for name in set(spec.type.split())]
+            case (
+                xml.RewardForCollectingItem()
+                | xml.RewardForDiscardingItem()
+                | xml.AmountRewardHandler()
+                | xml.ItemQuitHandler()
+            ):
+                fields["prices"] += item_prices(handler, lambda words: self._bit(words, OBTAINED), self._share)
+            case xml.RewardForTimeTaken(initial, delta, density, parties):
+                fields["wage"] = self._share(initial, parties), self._share(delta, parties), _DENSITIES[density]
+            case xml.RewardForSendingMatchingChatMessage(matches):
+                self.chat_rewards += [
+                    (_pattern(each.regex), self._share(each.reward, each.distribution)) for each in matches
+                ]
             case xml.RewardForDamagingEntity(mobs):
                 # A mob that is not simulated is never there to be hit.
-                named = [(mob.reward, ENTITY_NAMED.get(name)) for mob in mobs for name in mob.type.split()]
-                fields["prices"] += [(reward, kind, 1, STRUCK) for reward, kind in named if kind in MOBS]
+                fields["prices"] += [
+                    Price(reward=self._share(mob.reward, mob.distribution), kind=kind, gains=1 << STRUCK)
+                    for mob in mobs
+                    for kind in _mobs_named(mob.type)
+                ]
             case xml.RewardForCatchingMob(specs) | xml.AgentQuitFromCatchingMob(specs):
                 fields["catches"] += [row for spec in specs for row in self._catches(spec)]
-            case xml.RewardForSendingCommand(reward):
-                fields["command_reward"] = reward
-            case xml.RewardForMissionEnd(rewards, reward_for_death):
-                self._end_rewards, fields["death_reward"] = rewards, reward_for_death
+            case xml.RewardForSendingCommand(reward, parties):
+                fields["command_reward"] = self._share(reward, parties)
+            case xml.RewardForMissionEnd(rewards, reward_for_death, parties):
+                self._end_rewards, fields["death_reward"] = rewards, self._share(reward_for_death, parties)
             case xml.RewardForTouchingBlockType(blocks) | xml.AgentQuitFromTouchingBlockType(blocks):
                 for block in blocks:
                     fields["touches"] += list(self._touches(block, entry=len(fields["touches"])))
@@ -163,6 +235,8 @@ class HandlerTable:
                 pass  # the camera is a kernel of its own
             case xml.ObservationFromRecentCommands():
                 pass  # the agent always remembers which were accepted
+            case xml.ObservationFromChat() | xml.ObservationFromSystem() | xml.ObservationFromTurnScheduler():
+                pass  # they hold nothing of the world
             case _:
                 raise MissionError(f"<{type(handler).__name__}> is not simulated; remove it")
 
@@ -180,31 +254,54 @@ class HandlerTable:
                 self._fields["degrees_a_tick"] = degrees_a_second * MS_A_TICK / 1000
             case xml.MissionQuitCommands(description):
                 self._fields["quit_description"] = self._bit(description, QUIT)
+            case xml.SimpleCraftCommands():
+                self._fields.update(cookbook())
+            case xml.NearbyCraftCommands() | xml.NearbySmeltCommands():
+                sides = self.lens[:2] if self.lens.width else WINDOW  # Malmo fits the window to the video
+                for name, side, other in zip(("half_width", "half_height"), sides, sides[::-1], strict=True):
+                    self._fields[name] = math.tan(math.radians(FIELD_OF_VIEW / 2 * min(side / other, 1)))
+                self._fields.update(cookbook())
         self._fields["commands"].append((verbs, kind))
+        self.verbs[type(handler).__name__] = [word for verb, word in enumerate(WORDS) if verbs >> verb & 1]
+
+    def _share(self, reward: float, distribution: str) -> float:
+        """The lone agent's. Nobody is there to take the rest."""
+        parties = [party.split(":") for party in distribution.split(" ")]
+        own = [party[1:] for name in (self._mission.name, "me") for party in parties if party[0] == name and party[1:]]
+        if not (distribution and own) or len(own[0]) > 1 or not own[0][0]:
+            return 0.0 if distribution and not own else reward
+        with contextlib.suppress(ValueError):
+            if math.isfinite(part := float(own[0][0])):
+                return reward * part
+        raise MissionError(f"the distribution {distribution!r} must give each share as a number, as in me:0.5")
 
     def _touches(self, spec: xml.BlockReward | xml.BlockQuit, entry: int) -> Iterator[tuple[Any, ...]]:
         if isinstance(spec, xml.BlockReward):
             # The cooldown is on the wall clock, which MsPerTick ties to ticks.
             cooldown = min(max(int(spec.cooldown_in_ms // max(self._mission.ms_per_tick, 1)) + 1, 0), FOREVER - 1)
-            head, behaviour = (0, spec.reward, cooldown, entry), _BEHAVIOURS[spec.behaviour]
+            reward = self._share(spec.reward, spec.distribution)
+            head, behaviour = (0, reward, cooldown, entry), _BEHAVIOURS[spec.behaviour]
         else:
             head, behaviour = (self._bit(spec.description, TOUCHED), 0.0, 0, entry), state.ENDS
         names = {name.removeprefix("flowing_") for name in spec.type.split()}
         for name in sorted(names | {f"flowing_{name}" for name in names & {"water", "lava"}}):
             block = block_named(name)
-            yield *head, _matching_metas(block, spec), block.kind, behaviour
+            yield *head, block_metas(block, spec), block.kind, behaviour
 
     def _catches(self, spec: xml.MobQuit) -> list[tuple[Any, ...]]:
         """Malmo never notes what it has paid for, so `oneshot` does nothing."""
-        head = (0, spec.reward) if isinstance(spec, xml.MobReward) else (self._bit(spec.description, CAUGHT), 0.0)
-        kinds = [kind for name in spec.type.split() if (kind := ENTITY_NAMED.get(name)) in MOBS]
-        return [(*head, kind, spec.anywhere, not isinstance(spec, xml.MobReward)) for kind in kinds]
+        if isinstance(spec, xml.MobReward):
+            head = 0, self._share(spec.reward, spec.distribution)
+        else:
+            head = self._bit(spec.description, CAUGHT), 0.0
+        return [(*head, kind, spec.anywhere, not isinstance(spec, xml.MobReward)) for kind in _mobs_named(spec.type)]
 
     def _marker(self, marker: xml.MarkerReward | xml.MarkerQuit) -> tuple[Any, ...]:
         place = marker.x, marker.y, marker.z
         if isinstance(marker, xml.MarkerQuit):
             return *place, self._bit(marker.description, REACHED), marker.tolerance, 0.0, state.ENDS
-        return *place, 0, marker.tolerance, marker.reward, state.ONCE_ONLY if marker.oneshot else state.CONSTANT
+        reward = self._share(marker.reward, marker.distribution)
+        return *place, 0, marker.tolerance, reward, state.ONCE_ONLY if marker.oneshot else state.CONSTANT
 
     def _bit(self, description: str, ending: int) -> int:
         if not description:
@@ -216,28 +313,45 @@ class HandlerTable:
 
     def _end_reward(self, description: str) -> float:
         parts = description.lower().split(";")
-        return sum(case.reward * parts.count(case.description.lower()) for case in self._end_rewards)
+        return sum(
+            self._share(case.reward, case.distribution) * parts.count(case.description.lower())
+            for case in self._end_rewards
+        )
+
+
+def readings_of(mission: xml.Mission) -> list[str]:
+    handlers = {type(handler): handler for handler in mission.handlers}
+    markers = getattr(handlers.get(xml.ObservationFromDistance), "markers", ())
+    return [
+        *(f"distanceFrom{marker.name.strip()}" for marker in markers),
+        *SUBGOAL_READINGS * bool(getattr(handlers.get(xml.ObservationFromSubgoalPositionList), "points", ())),
+        *CELL_READINGS * (xml.ObservationFromDiscreteCell in handlers),
+    ]
+
+
+def subgoal_key(point: xml.MarkerQuit) -> tuple[float, float, float, str]:
+    """All that an observation says of it."""
+    return point.x, point.y, point.z, point.description
+
+
+def subgoal_numbers(points: Iterable[xml.MarkerQuit]) -> dict[tuple[float, float, float, str], int]:
+    return {subgoal_key(point): number for number, point in reversed(list(enumerate(points)))}
+
+
+def _mobs_named(names: str) -> list[int]:
+    return [ENTITY_NAMED[name] for name in names.split() if ENTITY_NAMED.get(name) in MOBS]
+
+
+def _pattern(regex: str) -> re.Pattern[str]:
+    try:
+        return re.compile(regex, re.IGNORECASE | re.ASCII)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise MissionError(f"cannot read the regex {regex!r} in <ChatMatch>: {error}") from None
 
 
 def _verb_bits(names: Iterable[str]) -> int:
+    """Malmo looks for a verb in lower case, so in a list `setYaw` names nothing."""
     return sum(1 << verb for word, verb in VERB_NAMED.items() if word in set(names))
-
-
-def _matching_metas(block: Block, spec: xml.BlockSpec) -> int:
-    """A colour or variant that the block does not have stops a reward, but not a quit."""
-    metas = 0xFFFF
-    for attribute, words in (("colour", spec.colour.split()), ("variant", spec.variant.split())):
-        if words and block.attribute == attribute:
-            metas &= sum(1 << meta for meta, word in block.metas if word in words)
-        elif words and not isinstance(spec, xml.BlockQuit):
-            metas = 0
-    return metas
-
-
-def _item_price(spec: xml.ItemReward, name: str) -> tuple[float, int, int, int]:
-    kind = item_of(name)
-    block = BY_NAME[name] if name in BY_NAME and HAS_VARIANTS[kind] else Block(name, kind)
-    return spec.reward, kind, _matching_metas(block, spec), COLLECTED
 
 
 def _stacks(inventory: xml.Inventory) -> list[tuple[int, int]]:

@@ -3,6 +3,7 @@
 from simcraft_sim.backend import Senses
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
+from simcraft_sim.malmo.clocks import world_time
 from simcraft_sim.malmo.sighting import report_inventory
 from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.minecraft.bodies import Player
@@ -23,7 +24,7 @@ def report(world: World, terrain: Terrain, player: Player, handlers: Handlers, a
         senses.damage_dealt, senses.mobs_killed = player.damage_dealt, player.mobs_killed
         senses.total_time = max(world.tick - handlers.head_start, 0)
         senses.time_alive = senses.total_time if player.health > 0 else 0
-        senses.world_time = handlers.start_time + world.tick * handlers.time_passes
+        senses.world_time = world_time(world, handlers)
     report_inventory(world, agent, senses, True)
     _read_grids(world, terrain, handlers, agent, senses, floor(x), floor(y), floor(z))
 

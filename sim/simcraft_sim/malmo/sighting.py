@@ -5,8 +5,9 @@ from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import ITEM, PLAYER, PLAYER_ID
 from simcraft_sim.item_kinds import SLOTS
+from simcraft_sim.malmo.readings import report_readings
 from simcraft_sim.malmo.state import Agent, Handlers
-from simcraft_sim.minecraft.bodies import Entity, Player
+from simcraft_sim.minecraft.bodies import CREATIVE, Entity, Player
 from simcraft_sim.minecraft.boxes import eyes, position
 from simcraft_sim.minecraft.cells import STATE, cell_at
 from simcraft_sim.minecraft.entities import is_mob, where
@@ -15,6 +16,7 @@ from simcraft_sim.minecraft.rays import MISS, OUTLINED, along, meet_block, point
 from simcraft_sim.minecraft.state import Terrain, World, unless_plain
 
 SIGHT = 50.0
+CREATIVE_BLOCK_REACH, CREATIVE_ENTITY_REACH = 5.0, 6.0
 
 
 @unless_plain()
@@ -37,14 +39,19 @@ def report_view(
         _list_entities(world, player, handlers, senses)
     if len(items(senses.sight)):
         _look(world, terrain, player, bool(handlers.late_stats), items(senses.sight)[0])
+    if len(items(senses.readings)):
+        report_readings(world, player, handlers, agent, senses)
 
 
 @inline_rule
 def _list_entities(world: World, player: Player, handlers: Handlers, senses: Senses) -> None:
     vicinities, entities, out = items(handlers.vicinities), items(world.entities), items(senses.entities)
-    (x, y, z), late, count = position(player), bool(handlers.late_stats), 0
-    for number in range(len(vicinities)):
-        near = vicinities[number]
+    (x, y, z), late, count, number = position(player), bool(handlers.late_stats), 0, -1
+    for row in range(len(vicinities)):
+        near = vicinities[row]
+        if near.period > 1 and (world.tick + 1) % near.period:
+            continue
+        number += 1  # Malmo gives the ranges that are due the names of the first ones
         if min(near.x, near.y, near.z) <= 0:
             continue
         own = out[count]
@@ -79,7 +86,10 @@ def _look(world: World, terrain: Terrain, player: Player, late: bool, sight: Sig
     sight.sees = SEES_NOTHING if share == MISS else SEES_BLOCK if index < 0 else SEES_ENTITY
     sight.x = sight.y = sight.z = sight.distance = sight.yaw = sight.pitch = 0.0
     sight.state = sight.stack.item = sight.stack.count = sight.kind = 0
-    sight.in_range = share * SIGHT <= (BLOCK_REACH if index < 0 else ENTITY_REACH)
+    if player.mode == CREATIVE:
+        sight.in_range = share * SIGHT <= (CREATIVE_BLOCK_REACH if index < 0 else CREATIVE_ENTITY_REACH)
+    else:
+        sight.in_range = share * SIGHT <= (BLOCK_REACH if index < 0 else ENTITY_REACH)
     if index >= 0:
         entity = items(world.entities)[index]
         sight.x, sight.y, sight.z = where(entity, late)

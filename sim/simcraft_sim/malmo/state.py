@@ -4,8 +4,12 @@ from simcraft_sim.compiled.records import F32, F64, I32, I64, U8, U16, U64, Bool
 from simcraft_sim.item_kinds import Stack
 from simcraft_sim.mission.orders import Order
 
-DISCRETE, CONTINUOUS, QUITTING, CHATTING, SELECTING = range(5)
+DISCRETE, CONTINUOUS, QUITTING, CHATTING, SELECTING, SERVED = range(6)
 ONCE_ONLY, ONCE_PER_BLOCK, ONCE_PER_TIME_SPAN, CONSTANT, ENDS = range(5)
+EACH, SPARSE, DENSE, QUITS = range(4)
+PLACED = 7
+"""A deed that only handlers know. Its amount is the whole stack that was held, as Malmo has it."""
+PER_TICK, ACCUMULATED, AT_THE_END = range(1, 4)
 
 
 class CommandHandler(Record):
@@ -53,12 +57,64 @@ class Marker(Record):
 
 
 class Price(Record):
-    """What one sort of deed pays, for one kind of item or entity."""
+    """What deeds bring, for one kind of item or entity in one entry of a reward or of a quit."""
 
+    description: U64
+    rivals: U64
+    """The descriptions of the same handler, which keeps only its last."""
     reward: F32
+    amount: I32
     kind: U16
     metas: U16
-    what: U8
+    gains: U8
+    doubled: U8
+    losses: U8
+    """A bit for each sort of deed that counts, that counts a second time, and that counts down."""
+    counting: U8
+    repeats: Bool
+    """Whether the count starts again at the amount."""
+
+
+class Tally(Record):
+    count: I32
+    most: I32
+
+
+class Landmark(Record):
+    x: F64
+    y: F64
+    z: F64
+
+
+class Subgoal(Record):
+    x: F64
+    z: F64
+    tolerance: F64
+    number: I32
+    """That of the first that is the same, since observations cannot tell them apart."""
+
+
+class Recipe(Record):
+    item: U16
+    count: U8
+    smelts: Bool
+    first: U16
+    stop: U16
+    """Its range of the ingredients."""
+
+
+class Ingredient(Record):
+    item: U16
+    count: U8
+    any_meta: Bool
+
+
+class Wage(Record):
+    """RewardForTimeTaken."""
+
+    initial: F32
+    delta: F32
+    density: U8
 
 
 class Catch(Record):
@@ -75,6 +131,7 @@ class Vicinity(Record):
     x: F64
     y: F64
     z: F64
+    period: I32
 
 
 class Range(Record):
@@ -118,12 +175,19 @@ class Handlers(Record, read_only=True):
     head_start: I32
     """The ticks that the world runs, after a level's set-up, before the first observation."""
     start_time: I32
+    """Below 0, a reused world keeps its own."""
     time_passes: Bool
+    sets_daylight_cycle: Bool
     time_limit: I32
     time_description: U64
     quit_description: U64
     full_stats: Bool
     may_dig: Bool
+    mode: U8
+    watches_place: Bool
+    """Whether it matters where the player has stood between observations."""
+    reports_cell: Bool
+    notes_placements: Bool
     replaces_inventory: Bool
     auto_fall: Bool
     auto_jump: Bool
@@ -144,6 +208,16 @@ class Handlers(Record, read_only=True):
     prices: Span[Price]
     catches: Span[Catch]
     inventory: Span[Stack]
+    landmarks: Span[Landmark]
+    subgoals: Span[Subgoal]
+    recipes: Span[Recipe]
+    ingredients: Span[Ingredient]
+    burn_ticks: Span[U16]
+    """For each kind of item."""
+    half_width: F32
+    half_height: F32
+    """The tangents of the angles within which a crafting table or a furnace is in view."""
+    wage: Wage
     ranges: Ranges
 
 
@@ -161,9 +235,9 @@ class Agent(Record):
     reward: F64
     """Paid since the step began."""
     descriptions: U64
-    fired: U8
+    fired: U16
     """The quit handlers that will end the mission at the next check."""
-    ending: U8
+    ending: U16
 
     touch_reward: F32
     """What each tick pays while the player and the touched blocks stay the same."""
@@ -193,6 +267,18 @@ class Agent(Record):
     next_payment: Span[I32]
     """For each `Block` entry and then each marker, the first tick on which it may pay again."""
     commands_used: Span[I32]
+    tallies: Span[Tally]
+    """One for each price."""
+    subgoal: I32
+    fuel: I32
+    """Ticks left of what was last burnt."""
+    held: U16
+    held_count: U16
+    changes: I32
+    """What was in the hand, and the world's count of changes, before the hand was last used."""
+    benches_placed: I32
+    benches: Span[I64]
+    """A ring of the places of the crafting tables and furnaces that the player placed."""
     orders_sent: I32
     orders: Span[Order]
-    """A ring that holds those of the waiting slash commands."""
+    """A ring that holds those of the waiting commands."""

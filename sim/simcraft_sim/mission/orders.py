@@ -4,16 +4,16 @@ import json
 import math
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from simcraft_sim.compiled.kernels import rule
-from simcraft_sim.compiled.records import F32, F64, I32, I64, U8, Bool, Record
+from simcraft_sim.compiled.records import F32, F64, I32, I64, U8, U16, Bool, Record
 from simcraft_sim.entity_kinds import ARROW, ENTITY_KINDS, FIREBALL, GHAST, MINECART, MOBS, PLAYER
 from simcraft_sim.errors import MissionError
 
-SUMMON, KILL, RESIST, NO_LOOT = range(1, 5)
+TALK, SUMMON, KILL, RESIST, NO_LOOT = range(5)
 EVERYONE = (1 << len(ENTITY_KINDS)) - 1
 BORDER = 30_000_000  # Minecraft's world ends here
 FASTEST = 10  # the game ignores a greater speed along an axis
@@ -29,6 +29,8 @@ _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+))[bslfd]?", re.IGNORECASE | re.A
 
 
 class Order(Record):
+    """The arguments of a command that takes more than a number."""
+
     x: F64
     y: F64
     z: F64
@@ -54,13 +56,22 @@ class Order(Record):
     """Whether a ghast rides what is summoned."""
     spoken: Bool
     """Whether it is a level's set-up, and not one of its drawn entities."""
+    item: U16
+    exact: Bool
+    """Whether the item's metadata matters."""
+    slot: U8
+    other_slot: U8
+    reward: F32
+    """What the mission pays for saying this."""
+    text: Annotated[bytes, f"S{LONGEST_CHAT}"]
+    """What followed the verb, in UTF-8. An order that a rule made has none."""
 
 
 @rule
 def blank(order: Order, what: int, kind: int) -> Order:
-    order.x = order.y = order.z = order.vx = order.vy = order.vz = order.thrust_x = order.thrust_y = order.thrust_z = (
-        0.0
-    )
+    order.reward = order.x = order.y = order.z = order.vx = order.vy = order.vz = order.thrust_x = order.thrust_y = (
+        order.thrust_z
+    ) = 0.0
     order.yaw = order.pitch = order.rider_yaw = 0.0
     order.seconds = order.amplifier = order.relative = 0
     order.what, order.kind, order.floats, order.ridden, order.spoken = what, kind, False, False, True
@@ -74,13 +85,19 @@ def order_with(**fields: Any) -> Any:
     return order
 
 
+def encoded(text: str) -> bytes:
+    return text.encode(errors="replace")[:LONGEST_CHAT]
+
+
 def read_order(line: str) -> Any:
     """Raises `MissionError` for whatever is not simulated, or would be an error in the game."""
     try:
         if len(line) > LONGEST_CHAT:
             raise ValueError(f"the game takes at most {LONGEST_CHAT} characters")
         head, brace, tail = line.partition("{")
-        return order_with(spoken=True, **_fields(head.split(), _tags(brace + tail) if brace else {}))
+        return order_with(
+            spoken=True, text=encoded(line), **_fields(head.split(), _tags(brace + tail) if brace else {})
+        )
     except (ValueError, TypeError) as error:
         cause = error if type(error) is ValueError else "its data tags are malformed"
         raise MissionError(f"the command {line[:LONGEST_CHAT]!r} is not simulated: {cause}") from None
@@ -183,6 +200,8 @@ def _tags(text: str) -> dict[str, Any]:
 def order_text(order: Any) -> str:
     """The chat line that `read_order` makes this order of."""
     what, kind = int(order["what"]), int(order["kind"])
+    if order["text"] or what == TALK:
+        return str(order["text"].decode(errors="ignore"))
     if what == RESIST:
         return (
             f"/effect @p resistance {order['seconds']} {order['amplifier']} true" if order["seconds"] else CLEAR_EFFECTS

@@ -108,9 +108,6 @@ def test_commands_that_cannot_be_run_are_errors():
     game = Game(mission([], CONTINUOUS))
     with pytest.raises(InputError, match="'fly 1'"):
         game.step("fly 1")
-    with pytest.raises(WorldFaultError, match="not simulated"):
-        game.step("use 1")
-    game.reset()
     with pytest.raises(InputError, match="'move nan'"):
         game.step("move nan")
     with pytest.raises(InputError, match="'/time set 0' is not simulated"):

@@ -36,8 +36,8 @@ def test_only_another_item_starts_digging_anew(key, ticks):
     assert not game.cells("log")
 
 
-def test_a_key_is_written_as_malmo_reads_it_and_other_inventory_commands_are_refused():
+def test_a_key_is_written_as_malmo_reads_it_and_a_containers_slot_is_refused():
     value, verb, _ = read_command("hotbar.7 1")
     assert command_text(verb, value) == "hotbar.7 1"
-    with pytest.raises(MissionError, match="swapInventoryItems is not simulated"):
-        read_command("swapInventoryItems 1 2")
+    with pytest.raises(MissionError, match="'chest:2' is a container's"):
+        read_command("swapInventoryItems 1 chest:2")

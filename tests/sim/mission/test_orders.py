@@ -49,7 +49,7 @@ READINGS = {
 
 @pytest.mark.parametrize("line", READINGS)
 def test_a_command_is_read(line):
-    assert read_order(line) == order_with(spoken=True, **READINGS[line])
+    assert read_order(line) == order_with(spoken=True, text=line, **READINGS[line])
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,9 @@ SELECTIONS = st.sampled_from([0, 511, *(1 << kind for kind in range(9)), *(511 ^
     | orders(RESIST)
 )
 def test_an_order_is_read_back_from_its_text(order):
-    assert read_order(order_text(order)) == order
+    read = read_order(order_text(order))
+    read["text"] = b""
+    assert read == order
 
 
 PIECES = [

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from simcraft_sim.mission.elements.fields import attribute, nested, text
+from simcraft_sim.mission.elements.fields import attribute, nested, text, verbatim
 from simcraft_sim.mission.elements.places import MarkerQuit, Pos
 
 
@@ -71,6 +71,32 @@ class InventoryCommands(CommandHandler):
 
 
 @dataclass(frozen=True)
+class AbsoluteMovementCommands(CommandHandler):
+    pass
+
+
+@dataclass(frozen=True)
+class SimpleCraftCommands(CommandHandler):
+    view_to_craft: bool | None = text("ViewToCraft", default=None)
+    """Malmo never reads it."""
+
+
+@dataclass(frozen=True)
+class NearbyCraftCommands(CommandHandler):
+    view_to_craft: bool | None = text("ViewToCraft", default=None)
+
+
+@dataclass(frozen=True)
+class NearbySmeltCommands(CommandHandler):
+    view_to_smelt: bool | None = text("ViewToSmelt", default=None)
+
+
+@dataclass(frozen=True)
+class PlaceCommands(CommandHandler):
+    pass
+
+
+@dataclass(frozen=True)
 class ObservationFromFullStats:
     pass
 
@@ -99,7 +125,7 @@ class Range:
     xrange: float
     yrange: float
     zrange: float
-    update_frequency: Literal[1] = attribute("", "update_frequency", default=1)
+    update_frequency: int = attribute("", "update_frequency", default=1)
 
 
 @dataclass(frozen=True)
@@ -115,6 +141,36 @@ class ObservationFromRay:
 @dataclass(frozen=True)
 class ObservationFromSubgoalPositionList:
     points: tuple[MarkerQuit, ...] = nested(tag="Point")
+
+
+@dataclass(frozen=True)
+class NamedPoint(Pos):
+    name: str
+
+
+@dataclass(frozen=True)
+class ObservationFromDistance:
+    markers: tuple[NamedPoint, ...] = nested(tag="Marker")
+
+
+@dataclass(frozen=True)
+class ObservationFromDiscreteCell:
+    pass
+
+
+@dataclass(frozen=True)
+class ObservationFromChat:
+    pass
+
+
+@dataclass(frozen=True)
+class ObservationFromSystem:
+    pass
+
+
+@dataclass(frozen=True)
+class ObservationFromTurnScheduler:
+    """It reports nothing without `TurnBasedCommands`."""
 
 
 @dataclass(frozen=True)
@@ -153,6 +209,11 @@ class DepthProducer(Producer):
 
 
 @dataclass(frozen=True)
+class LuminanceProducer(Producer):
+    pass
+
+
+@dataclass(frozen=True)
 class ColourSpec:
     type: str
     colour: str
@@ -179,7 +240,7 @@ class BlockReward(BlockSpec):
     reward: float
     behaviour: Literal["onceOnly", "oncePerBlock", "oncePerTimeSpan", "constant"] = "oncePerBlock"
     cooldown_in_ms: float = 1000.0
-    distribution: Literal[""] = ""
+    distribution: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -195,7 +256,7 @@ class RewardForTouchingBlockType(RewardHandler):
 @dataclass(frozen=True)
 class ItemReward(BlockSpec):
     reward: float
-    distribution: Literal[""] = ""
+    distribution: str = ""
 
 
 @dataclass(frozen=True)
@@ -204,10 +265,64 @@ class RewardForCollectingItem(RewardHandler):
 
 
 @dataclass(frozen=True)
+class RewardForDiscardingItem(RewardHandler):
+    items: tuple[ItemReward, ...] = nested(tag="Item")
+
+
+@dataclass(frozen=True)
+class AmountRewardHandler(RewardHandler):
+    """Pays on reaching an item's `amount`, or unless `sparse` for each item up to it."""
+
+    items: tuple[ItemReward, ...] = nested(tag="Item")
+    sparse: bool = attribute("", "Sparse", default=True)
+
+
+@dataclass(frozen=True)
+class RewardForCollectingItemQuantity(AmountRewardHandler):
+    pass
+
+
+@dataclass(frozen=True)
+class RewardForPossessingItem(AmountRewardHandler):
+    pass
+
+
+@dataclass(frozen=True)
+class RewardForCraftingItem(AmountRewardHandler):
+    pass
+
+
+@dataclass(frozen=True)
+class RewardForSmeltingItem(AmountRewardHandler):
+    pass
+
+
+@dataclass(frozen=True)
+class RewardForTimeTaken(RewardHandler):
+    initial_reward: float
+    delta: float
+    density: Literal["PER_TICK", "PER_TICK_ACCUMULATED", "MISSION_END"]
+    reward_distribution: str = ""
+
+
+@dataclass(frozen=True)
+class ChatMatch:
+    description: str
+    regex: str = verbatim()
+    reward: float = attribute("", "reward")
+    distribution: str = ""
+
+
+@dataclass(frozen=True)
+class RewardForSendingMatchingChatMessage(RewardHandler):
+    matches: tuple[ChatMatch, ...] = nested()
+
+
+@dataclass(frozen=True)
 class Mob:
     type: str
     reward: float
-    distribution: Literal[""] = ""
+    distribution: str = ""
 
 
 @dataclass(frozen=True)
@@ -226,7 +341,7 @@ class MobQuit:
 class MobReward(MobQuit):
     reward: float
     oneshot: bool = True
-    distribution: Literal[""] = ""
+    distribution: str = ""
 
 
 @dataclass(frozen=True)
@@ -244,7 +359,7 @@ class MarkerReward(Pos):
     reward: float
     tolerance: float
     oneshot: bool = True
-    distribution: Literal[""] = ""
+    distribution: str = ""
 
 
 @dataclass(frozen=True)
@@ -255,21 +370,21 @@ class RewardForReachingPosition(RewardHandler):
 @dataclass(frozen=True)
 class RewardForSendingCommand(RewardHandler):
     reward: float = -1.0
-    distribution: Literal[""] = ""
+    distribution: str = ""
 
 
 @dataclass(frozen=True)
 class Reward:
     description: str
     reward: float
-    distribution: Literal[""] = ""
+    distribution: str = ""
 
 
 @dataclass(frozen=True)
 class RewardForMissionEnd(RewardHandler):
     rewards: tuple[Reward, ...] = nested()
     reward_for_death: float = 0.0
-    reward_for_death_distribution: Literal[""] = ""
+    reward_for_death_distribution: str = ""
 
 
 @dataclass(frozen=True)
@@ -280,6 +395,41 @@ class BlockQuit(BlockSpec):
 @dataclass(frozen=True)
 class AgentQuitFromTouchingBlockType:
     blocks: tuple[BlockQuit, ...] = nested(tag="Block")
+
+
+@dataclass(frozen=True)
+class ItemQuit(BlockSpec):
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class ItemQuitHandler:
+    items: tuple[ItemQuit, ...] = nested(tag="Item")
+
+
+@dataclass(frozen=True)
+class AgentQuitFromCollectingItem(ItemQuitHandler):
+    pass
+
+
+@dataclass(frozen=True)
+class AgentQuitFromCollectingItemQuantity(ItemQuitHandler):
+    pass
+
+
+@dataclass(frozen=True)
+class AgentQuitFromPossessingItem(ItemQuitHandler):
+    pass
+
+
+@dataclass(frozen=True)
+class AgentQuitFromCraftingItem(ItemQuitHandler):
+    pass
+
+
+@dataclass(frozen=True)
+class AgentQuitFromSmeltingItem(ItemQuitHandler):
+    pass
 
 
 @dataclass(frozen=True)
@@ -324,19 +474,37 @@ AgentHandler = (
     | MissionQuitCommands
     | ChatCommands
     | InventoryCommands
+    | AbsoluteMovementCommands
+    | SimpleCraftCommands
+    | NearbyCraftCommands
+    | NearbySmeltCommands
+    | PlaceCommands
     | ObservationFromFullStats
     | ObservationFromRecentCommands
     | ObservationFromGrid
     | ObservationFromNearbyEntities
     | ObservationFromRay
     | ObservationFromSubgoalPositionList
+    | ObservationFromDistance
+    | ObservationFromDiscreteCell
+    | ObservationFromChat
+    | ObservationFromSystem
+    | ObservationFromTurnScheduler
     | ObservationFromHotBar
     | ObservationFromFullInventory
     | VideoProducer
     | DepthProducer
+    | LuminanceProducer
     | ColourMapProducer
     | RewardForCatchingMob
     | RewardForCollectingItem
+    | RewardForCollectingItemQuantity
+    | RewardForDiscardingItem
+    | RewardForPossessingItem
+    | RewardForCraftingItem
+    | RewardForSmeltingItem
+    | RewardForTimeTaken
+    | RewardForSendingMatchingChatMessage
     | RewardForDamagingEntity
     | RewardForTouchingBlockType
     | RewardForReachingPosition
@@ -346,5 +514,10 @@ AgentHandler = (
     | AgentQuitFromReachingPosition
     | AgentQuitFromReachingCommandQuota
     | AgentQuitFromCatchingMob
+    | AgentQuitFromCollectingItem
+    | AgentQuitFromCollectingItemQuantity
+    | AgentQuitFromPossessingItem
+    | AgentQuitFromCraftingItem
+    | AgentQuitFromSmeltingItem
     | AgentQuitFromTimeUp
 )
