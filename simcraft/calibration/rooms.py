@@ -3,7 +3,8 @@
 from simcraft.calibration.probe import Measure, Probe, Step, probe_mission, stats_of
 from simcraft_bridge.recording import Recording
 from simcraft_sim.mission import elements as xml
-from simcraft_sim.mission.classroom import FEET, FLOOR_HEIGHT
+from simcraft_sim.mission.classroom import FEET
+from simcraft_sim.mission.masonry import FLOOR_HEIGHT
 
 SIDE, HEIGHT, SEED = 14, 7, "2016"  # the widest single room, so that few seeds would agree by chance
 

@@ -5,7 +5,20 @@ import json
 import logging
 from collections.abc import Sequence
 
-from simcraft.cli import bench, calibrate, evaluate, export, finetune, replay, serve, tasks, train, transfer, watch
+from simcraft.cli import (
+    bench,
+    calibrate,
+    check,
+    evaluate,
+    export,
+    finetune,
+    replay,
+    serve,
+    tasks,
+    train,
+    transfer,
+    watch,
+)
 from simcraft.cli.console import Notes, errors
 from simcraft_sim.errors import InputError, RunError
 
@@ -15,6 +28,7 @@ COMMANDS = {
     "eval": evaluate,
     "watch": watch,
     "export": export,
+    "check": check,
     "calibrate": calibrate,
     "transfer": transfer,
     "finetune": finetune,

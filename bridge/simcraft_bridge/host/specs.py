@@ -10,7 +10,7 @@ from simcraft_bridge.network import LOOPBACK
 from simcraft_bridge.wire import Address, WireError
 from simcraft_sim.errors import MissionError
 from simcraft_sim.mission.layout import NAMESPACE, qualified
-from simcraft_sim.mission.reader import BOOLEANS
+from simcraft_sim.mission.values import BOOLEANS
 
 DEFAULT_PORT = 10000
 _CHANNELS = {"Video": 3, "Depth": 4, "Luminance": 1, "ColourMap": 3}

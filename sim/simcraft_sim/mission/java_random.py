@@ -1,10 +1,16 @@
 """`java.util.Random`, from which Malmo's decorators draw. These rules also run as plain Python, on a `JavaRandom()`."""
 
+import math
+from collections.abc import Iterator
+from typing import TypeVar
+
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import I64, Record
 
 STATE_MASK, _HALF_MASK = (1 << 48) - 1, (1 << 24) - 1
 _MULTIPLIER, _ADDEND = 0x5DEECE66D, 0xB
+
+T = TypeVar("T")
 
 
 class JavaRandom(Record):
@@ -39,3 +45,30 @@ def next_int(random: JavaRandom, bound: int) -> int:
 def next_double(random: JavaRandom) -> float:
     high = _next(random, 26)
     return ((high << 27) + _next(random, 27)) / (1 << 53)
+
+
+def seeded(seed: int) -> JavaRandom:
+    random = JavaRandom()
+    set_seed(random, seed)
+    return random
+
+
+def next_float(random: JavaRandom) -> float:
+    return _next(random, 24) / (1 << 24)
+
+
+def next_gaussians(random: JavaRandom) -> tuple[float, float]:
+    """Java makes two at a time, and keeps the second for the next call."""
+    while True:
+        first, second = 2 * next_double(random) - 1, 2 * next_double(random) - 1
+        if 0 < (square := first * first + second * second) < 1:
+            scale = math.sqrt(-2 * math.log(square) / square)
+            return first * scale, second * scale
+
+
+def dealt(random: JavaRandom, deck: list[T]) -> Iterator[T]:
+    """Shuffles it as Malmo's decorators do, but only as far as it is taken."""
+    for index in range(len(deck)):
+        other = index + next_int(random, len(deck) - index)
+        deck[index], deck[other] = deck[other], deck[index]
+        yield deck[index]

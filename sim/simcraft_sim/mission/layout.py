@@ -21,6 +21,9 @@ class Place(NamedTuple):
     default: Any
     verbatim: bool
 
+    def tag_of(self, kind: Any) -> str:
+        return str(self.name or getattr(kind, "TAG", kind.__name__))
+
 
 def qualified(tag: str) -> str:
     return f"{{{NAMESPACE}}}{tag}"

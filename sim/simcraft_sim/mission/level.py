@@ -1,14 +1,13 @@
 """A level: what differs between episodes, as arrays. What the simulator draws is what is exported."""
 
 import dataclasses
+import functools
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
-from simcraft_sim.blocks import attributes_of, state_of
+from simcraft_sim.blocks import META_SHIFT, attributes_of, state_of
 from simcraft_sim.compiled.kernels import rule
 from simcraft_sim.compiled.records import F32, F64, I32, U8, U16, Bool, Record, Span, Table, items
 from simcraft_sim.entity_kinds import ENTITY_KINDS, ENTITY_NAMED
@@ -24,19 +23,23 @@ from simcraft_sim.mission.elements import (
     DrawingDecorator,
     DrawItem,
     DrawLine,
+    DrawSign,
+    DrawSphere,
     Mission,
     Object,
     Placement,
 )
 from simcraft_sim.mission.flat import HEIGHT
 from simcraft_sim.mission.orders import BORDER, FASTEST, SUMMON, Order, blank, order_text, order_with, read_order
+from simcraft_sim.mission.shapes import check_size, corners_of, is_straight, line_blocks, sphere_boxes
 
 CUBOID, PATTERN, CONTAINER, ITEM, ENTITY = range(5)
 SET_UP = "Send these commands as the mission starts:"
 """Mission XML has no place for chat, so an exported level's set-up follows this line in its description."""
-MAX_ENTITIES, MOST_ARROWS = 1 << 12, 255
-MAX_VOLUME = 1 << 24
-MAX_LINE = 1 << 14
+DISPENSER_SLOTS, STACK = 9, 64
+
+Row = tuple[int, ...]
+"""The fields of a `Draw`."""
 
 
 class Draw(Record):
@@ -55,8 +58,8 @@ class Draw(Record):
     state: U16
     """A block's state, an item, or the index of the order that summons an entity."""
     shape: U8
-    arrows: U8
-    """In a container."""
+    arrows: U16
+    """In a dispenser."""
 
 
 class Level(Record):
@@ -97,19 +100,10 @@ def add_order(level: Level, what: int, kind: int) -> Order:
 def levels_of(missions: Sequence[Mission], *, set_up: bool = False) -> Table:
     """Each mission's drawing and placement as one level, and with `set_up` the commands in its description."""
     missions = [drawn_out(mission) for mission in missions]
-    all_orders: list[list[Any]] = [[] for _ in missions]
-    drawings = [
-        [_draw_row(part, orders) for draw in mission.draws for part in _parts(draw)]
-        for mission, orders in zip(missions, all_orders, strict=True)
-    ]
-    for mission, orders in zip(missions, all_orders, strict=True):
-        lines = (mission.description or "").partition(SET_UP)[2].splitlines() if set_up else []
-        orders += [read_order(line.strip().removeprefix("chat ")) for line in lines if line.strip()]
-    levels = Table(Level, len(missions), draws=max(map(len, drawings)), orders=max(map(len, all_orders)))
-    for index, (mission, rows, orders) in enumerate(zip(missions, drawings, all_orders, strict=True)):
-        volume = sum(max(y1 - y0 + 1, 0) * (x1 - x0 + 1) * (z1 - z0 + 1) for x0, y0, z0, x1, y1, z1, *_ in rows)
-        if volume > MAX_VOLUME:
-            raise MissionError(f"the mission draws {volume:,} blocks, over the limit of {MAX_VOLUME:,}")
+    drawings = [_rows_and_orders(mission, set_up) for mission in missions]
+    draws, most_orders = (max(map(len, column)) for column in zip(*drawings, strict=True))
+    levels = Table(Level, len(missions), draws=draws, orders=most_orders)
+    for index, (mission, (rows, orders)) in enumerate(zip(missions, drawings, strict=True)):
         level = levels[index]
         level["count"], level["order_count"] = len(rows), len(orders)
         level["draws"][: len(rows)], level["orders"][: len(orders)] = rows, orders
@@ -123,63 +117,93 @@ def levels_of(missions: Sequence[Mission], *, set_up: bool = False) -> Table:
     return levels
 
 
-def _parts(draw: Drawing) -> Iterator[Drawing]:
-    """A line as its blocks, in Malmo's 32-bit arithmetic, with one more at each diagonal step."""
-    if not isinstance(draw, DrawLine):
-        yield draw
-        return
-    first, last = (draw.x1, draw.y1, draw.z1), (draw.x2, draw.y2, draw.z2)
-    _check_inside_border(draw, *first, *last)
-    offset = np.subtract(last, first)
-    if (steps := max(int(np.abs(offset).max()), 1)) > MAX_LINE:
-        raise MissionError(f"{draw} is over the limit of {MAX_LINE:,} blocks")
-    along = np.arange(steps + 1, dtype=np.float32)[:, None] * (offset.astype(np.float32) / np.float32(steps))
-    points = np.floor(np.array(first, np.float32) + along + np.float32(0.5)).astype(int).tolist()
-    for (old_x, old_y, old_z), (x, y, z) in itertools.pairwise([first, *points]):
-        name = draw.steptype if draw.steptype and y != old_y else draw.type
-        for at_z in (z, old_z) if x != old_x and z != old_z else (z,):
-            yield DrawBlock(x, y, at_z, type=name, variant=draw.variant, colour=draw.colour, face=draw.face)
+def _rows_and_orders(mission: Mission, set_up: bool) -> tuple[list[Row], list[Any]]:
+    orders: list[Any] = []
+    check_size(draws := mission.draws)
+    rows = [row for draw in draws for row in rows_of(draw, orders)]
+    lines = (mission.description or "").partition(SET_UP)[2].splitlines() if set_up else []
+    return rows, orders + [read_order(line.strip().removeprefix("chat ")) for line in lines if line.strip()]
 
 
-def _draw_row(draw: Drawing, orders: list[Any]) -> tuple[int, ...]:
+def rows_of(draw: Drawing, orders: list[Any]) -> Iterable[Row]:
     """An entity's summons is added to the orders."""
-    if isinstance(draw, DrawCuboid | DrawLine):
-        ends = [sorted(pair) for pair in ((draw.x1, draw.x2), (draw.y1, draw.y2), (draw.z1, draw.z2))]
-    else:
-        ends = [[math.floor(value)] * 2 for value in (draw.x, draw.y, draw.z)]
-    (x0, x1), (y0, y1), (z0, z1) = ends
-    _check_inside_border(draw, x0, y0, z0, x1, y1, z1)
-    in_world = x0, max(y0, 0), z0, x1, min(y1, HEIGHT - 1), z1
-    match draw:
-        case DrawItem():
-            return x0, y0, z0, x1, y1, z1, item_of(draw.type, draw.variant, draw.colour), ITEM, 0
-        case DrawEntity(x, y, z, name, yaw, pitch, vx, vy, vz):
-            if len(orders) == MAX_ENTITIES or max(map(abs, (vx, vy, vz))) > FASTEST or max(abs(yaw), abs(pitch)) > 360:
-                limits = f"{MAX_ENTITIES:,} entities, {FASTEST} blocks a tick, or 360 degrees"
-                raise MissionError(f"{draw} is over a limit: {limits}")
-            motion = {"vx": vx, "vy": vy, "vz": vz, "yaw": yaw, "pitch": pitch}
-            orders.append(order_with(what=SUMMON, kind=ENTITY_NAMED[name], x=x, y=y, z=z, **motion))
-            return x0, y0, z0, x1, y1, z1, len(orders) - 1, ENTITY, 0
-        case DrawContainer():
-            if not 0 <= (arrows := sum(each.quantity for each in draw.objects)) <= MOST_ARROWS:
-                raise MissionError(f"{draw} must hold from 0 to {MOST_ARROWS} arrows")
-            return *in_world, state_of(draw.type, face=draw.face), CONTAINER, arrows
-    return *in_world, state_of(draw.type, variant=draw.variant, colour=draw.colour, face=draw.face), CUBOID, 0
+    if isinstance(draw, DrawBlock):
+        x, y, z = draw.x, draw.y, draw.z
+        return [_row(draw, x, y, z, x, y, z, _state(draw.type, draw.variant, draw.colour, draw.face))]
+    if isinstance(draw, DrawCuboid) or (isinstance(draw, DrawLine) and is_straight(draw)):
+        return [_row(draw, *corners_of(draw), _state(draw.type, draw.variant, draw.colour, draw.face))]
+    if isinstance(draw, DrawLine):
+        _check_inside_border(draw, *corners_of(draw))
+        states = [_state(name or draw.type, draw.variant, draw.colour, draw.face) for name in ("", draw.steptype)]
+        return (_row(draw, x, y, z, x, y, z, states[is_step]) for x, y, z, is_step in line_blocks(draw))
+    _check_inside_border(draw, draw.x, draw.y, draw.z)
+    x, y, z = math.floor(draw.x), math.floor(draw.y), math.floor(draw.z)
+    if isinstance(draw, DrawEntity):
+        orders.append(_summons(draw))
+        return [(x, y, z, x, y, z, len(orders) - 1, ENTITY, 0)]
+    if isinstance(draw, DrawItem):
+        return [(x, y, z, x, y, z, _item(draw.type, draw.variant, draw.colour), ITEM, 0)]
+    if isinstance(draw, DrawSphere):
+        state = _state(draw.type, draw.variant, draw.colour, None)  # Malmo ignores a sphere's face
+        return (_row(draw, *corners, state) for corners in sphere_boxes(draw))
+    state = _state(draw.type, draw.variant, draw.colour, draw.face)
+    if isinstance(draw, DrawContainer) and draw.type == "dispenser":
+        stacks = [each.quantity for each in draw.objects[:DISPENSER_SLOTS] if each.type == "arrow"]
+        return [_row(draw, x, y, z, x, y, z, state, CONTAINER, sum(min(max(each, 0), STACK) for each in stacks))]
+    if isinstance(draw, DrawSign) and draw.type == "standing_sign":
+        state |= (draw.rotation or 0) % 16 << META_SHIFT
+    return [_row(draw, x, y, z, x, y, z, state)]
+
+
+def _row(
+    draw: Drawing,
+    x0: int,
+    y0: int,
+    z0: int,
+    x1: int,
+    y1: int,
+    z1: int,
+    state: int,
+    shape: int = CUBOID,
+    arrows: int = 0,
+) -> Row:
+    if not (-BORDER < x0 <= x1 < BORDER and 0 <= y0 <= y1 < HEIGHT and -BORDER < z0 <= z1 < BORDER):
+        _check_inside_border(draw, x0, y0, z0, x1, y1, z1)
+        y0, y1 = max(y0, 0), min(y1, HEIGHT - 1)
+    return x0, y0, z0, x1, y1, z1, state, shape, arrows
+
+
+@functools.lru_cache(1 << 10)
+def _state(name: str, variant: str | None, colour: str | None, face: str | None) -> int:
+    return state_of(name, variant=variant, colour=colour, face=face)
+
+
+_item = functools.lru_cache(1 << 10)(item_of)
+
+
+def _summons(draw: DrawEntity) -> Any:
+    if draw.type not in ENTITY_NAMED:
+        raise MissionError(f"the entity {draw.type!r} is not simulated; remove it")
+    motion = {"vx": draw.x_vel, "vy": draw.y_vel, "vz": draw.z_vel}
+    if max(map(abs, motion.values())) > FASTEST:
+        raise MissionError(f"{draw} is over the limit of {FASTEST} blocks a tick")
+    angles = {"yaw": math.fmod(draw.yaw, 360), "pitch": math.fmod(draw.pitch, 360)}
+    return order_with(what=SUMMON, kind=ENTITY_NAMED[draw.type], x=draw.x, y=draw.y, z=draw.z, **motion, **angles)
 
 
 def _check_inside_border(element: object, *coordinates: float) -> None:
-    if not all(abs(coordinate) < BORDER for coordinate in coordinates):
+    if not max(map(abs, coordinates)) < BORDER:
         raise MissionError(f"{element} lies outside the world, which ends {BORDER:,} blocks from the origin")
 
 
 def with_level(mission: Mission, level: Any) -> Mission:
     """The mission with one row of a table of levels drawn over it."""
-    draws = tuple(_drawings(level))
+    mission, draws = drawn_out(mission), tuple(_drawings(level))
     start = Placement(*(level[field.name].item() for field in dataclasses.fields(Placement)))
     return dataclasses.replace(
         mission,
         description="\n".join([SET_UP, *commands]) if (commands := set_up_of(level)) else mission.description,
-        decorators=drawn_out(mission).decorators + ((DrawingDecorator(draws),) if draws else ()),
+        decorators=mission.decorators + ((DrawingDecorator(draws),) if draws else ()),
         placement=start if level["placed"] else None,
     )
 
@@ -196,10 +220,9 @@ def _drawings(level: Any) -> Iterator[Drawing]:
             yield DrawItem(x0, y0, z0, **item_attributes(state))
         elif shape == ENTITY:
             x, y, z, *motion = level["orders"][state][["x", "y", "z", "yaw", "pitch", "vx", "vy", "vz"]].item()
-            name: Any = ENTITY_KINDS[level["orders"][state]["kind"]].name
-            yield DrawEntity(x, y, z, name, *motion)
-        elif shape == CONTAINER:
-            stacks = tuple(Object("arrow", min(arrows - taken, 64)) for taken in range(0, arrows, 64))
+            yield DrawEntity(x, y, z, ENTITY_KINDS[level["orders"][state]["kind"]].name, *motion)
+        elif shape == CONTAINER and arrows:
+            stacks = tuple(Object("arrow", min(arrows - taken, STACK)) for taken in range(0, arrows, STACK))
             yield DrawContainer(x0, y0, z0, "dispenser", attributes_of(state).get("face"), stacks)
         elif shape == PATTERN:
             for y, z in itertools.product(range(y0, y1 + 1), range(z0, z1 + 1)):

@@ -17,7 +17,8 @@ def mission_xml(mission: Mission) -> str:
 
 
 def _fill(node: Any, element: Any) -> None:
-    for field, form, path, name, _, many, default, _ in places(element.__class__):
+    for place in places(element.__class__):
+        field, form, path, name, _, many, default, _ = place
         holder = node
         for tag in path:
             found = holder.find(qualified(tag))
@@ -29,7 +30,7 @@ def _fill(node: Any, element: Any) -> None:
                 holder.set(name, str(value) if type(value) is int else _word(value))
             continue
         for item in value if many else [value]:
-            child = etree.SubElement(holder, qualified(name or type(item).__name__))
+            child = etree.SubElement(holder, qualified(place.tag_of(type(item))))
             if form == "nested":
                 _fill(child, item)
             else:

@@ -5,9 +5,10 @@ import numpy as np
 from simcraft_sim.blocks import BY_NAME
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import F32, F64, I32, Bool, Record
-from simcraft_sim.mission.classroom import PALETTES, goal_and_start
+from simcraft_sim.mission.classroom import goal_and_start
 from simcraft_sim.mission.java_random import STATE_MASK, JavaRandom, set_seed
 from simcraft_sim.mission.level import CUBOID, Level, add_draw
+from simcraft_sim.mission.masonry import PALETTES
 
 GROUND = "3;7,220*1,5*3,2;3;,biome_1"
 PALETTE = PALETTES["dungeon"]

@@ -19,8 +19,9 @@ from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import MissionError
 from simcraft_sim.mission import elements as xml
-from simcraft_sim.mission.classroom import FEET, LARGEST, LONGEST_UNDIVIDED, PALETTES, ROOM_HEIGHT, SMALLEST, bare_room
+from simcraft_sim.mission.classroom import FEET, LARGEST, LONGEST_UNDIVIDED, SMALLEST, bare_room
 from simcraft_sim.mission.level import CUBOID, Level, levels_of
+from simcraft_sim.mission.masonry import PALETTES, ROOM_HEIGHT
 
 HEIGHT = 7  # MarLo's
 

@@ -11,7 +11,7 @@ from simcraft_sim.mission.elements.agent import (
 )
 from simcraft_sim.mission.elements.fields import attribute, nested, text
 from simcraft_sim.mission.elements.places import Placement
-from simcraft_sim.mission.elements.world import ClassroomDecorator, Drawing, DrawingDecorator, FlatWorldGenerator
+from simcraft_sim.mission.elements.world import Decorator, Drawing, DrawingDecorator, FlatWorldGenerator
 
 _CONDITIONS = "ServerSection/ServerInitialConditions"
 _SERVER = "ServerSection/ServerHandlers"
@@ -29,16 +29,17 @@ class Mission:
     offscreen: bool | None = text("ModSettings/PrioritiseOffscreenRendering", default=None)
     start_time: int | None = text(f"{_CONDITIONS}/Time/StartTime", default=None)
     time_passes: bool = text(f"{_CONDITIONS}/Time/AllowPassageOfTime", default=True)
-    weather: Literal["normal", "clear", ""] = text(f"{_CONDITIONS}/Weather", default="normal")
+    weather: Literal["normal", "clear", "rain", "thunder"] = text(f"{_CONDITIONS}/Weather", default="normal")
     allow_spawning: bool = text(f"{_CONDITIONS}/AllowSpawning", default=False)
     allowed_mobs: str | None = text(f"{_CONDITIONS}/AllowedMobs", default=None)
-    world: FlatWorldGenerator = nested(_SERVER)
-    decorators: tuple[DrawingDecorator | ClassroomDecorator, ...] = nested(_SERVER, default=())
+    world: FlatWorldGenerator = nested(_SERVER, default=FlatWorldGenerator())
+    decorators: tuple[Decorator, ...] = nested(_SERVER, default=())
     server_quits: tuple[ServerQuitFromTimeUp | ServerQuitWhenAnyAgentFinishes, ...] = nested(_SERVER, default=())
     mode: Literal["Survival", "Creative", "Adventure"] = attribute("AgentSection", "mode", default="Survival")
     name: str = text("AgentSection/Name", default="Agent")
     placement: Placement | None = nested("AgentSection/AgentStart", default=None)
     inventory: Inventory | None = nested("AgentSection/AgentStart", default=None)
+    ender_box: Inventory | None = nested("AgentSection/AgentStart", "EnderBoxInventory", default=None)
     handlers: tuple[AgentHandler, ...] = nested(AGENT_HANDLERS, default=())
 
     @property
