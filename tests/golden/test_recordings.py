@@ -59,9 +59,9 @@ def observing(mission_init):
 
 def with_handlers(handlers):
     return parse_mission(
-        '<Mission xmlns="http://ProjectMalmo.microsoft.com"><ServerSection><ServerHandlers><FlatWorldGenerator/>'
-        f"</ServerHandlers></ServerSection><AgentSection><AgentHandlers>{handlers}</AgentHandlers></AgentSection>"
-        "</Mission>"
+        '<Mission xmlns="http://ProjectMalmo.microsoft.com"><About><Summary/></About>'
+        "<ServerSection><ServerHandlers><FlatWorldGenerator/></ServerHandlers></ServerSection>"
+        f"<AgentSection><Name/><AgentStart/><AgentHandlers>{handlers}</AgentHandlers></AgentSection></Mission>"
     )
 
 

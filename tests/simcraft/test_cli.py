@@ -147,7 +147,7 @@ def test_ctrl_c_leaves_a_run_that_resume_continues(run, result):
         ("eval fire-maze", "--agent"),
         ("eval fire-maze --agent genius", "no agent 'genius'"),
         ("eval run --episodes 0", "episodes"),
-        ("eval run --missions run/run.json", "run.json: line 1: malformed XML"),
+        ("eval run --missions run/run.json", "run.json: line 1: invalid XML: malformed"),
         ("watch run --out run/run.json", ".gif"),
         ("watch run --out nowhere/seen.gif", "nowhere"),
         ("export fire-maze --seed -1", "seed"),

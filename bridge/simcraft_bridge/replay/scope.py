@@ -16,6 +16,7 @@ from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.decorators import drawn_out, is_unseeded
 from simcraft_sim.mission.flat import flat_world
+from simcraft_sim.mission.problems import ProblemError
 from simcraft_sim.mission.reader import parse_mission
 
 NEAR = 4
@@ -146,12 +147,12 @@ def scope_of(mission_init: bytes) -> Scope:
             node.set("type", "air")
     try:
         played = parse_mission(etree.tostring(mission))
-    except MissionError as error:
+    except ProblemError as error:
         # Its line number is that of the pruned copy.
-        raise MissionError(f"the recording's mission cannot be played: {str(error).partition(': ')[2]}") from None
+        raise MissionError(f"the recording's mission cannot be played: {error.problem.message}") from None
     seed = _seed(root.findtext("{*}ExperimentUID") or "")
     if is_unseeded(played):
-        raise MissionError("the recording does not say what its <ClassroomDecorator> drew; give that a seed")
+        raise MissionError("the recording does not say what its maze or classroom was like; give that a seed")
     return Scope(drawn_out(played), seed, list(dict.fromkeys(names)), not_compared, ranges)
 
 

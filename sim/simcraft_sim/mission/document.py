@@ -43,7 +43,7 @@ def root_of(xml: str | bytes) -> Any:
         if "Excessive depth" in cause:
             raise _over_limit(f"{MAX_DEPTH} levels of nesting") from None
         advice = "; save the file as UTF-8" * ("encoding" in cause)
-        raise _invalid(error.lineno or 1, f"it is malformed: {cause}{advice}") from None
+        raise _invalid(error.lineno or 1, f"malformed: {cause}{advice}") from None
     if root.getroottree().docinfo.doctype:
         raise _invalid(root.sourceline, "a mission cannot have a DOCTYPE; remove it")
     if root.tag != qualified("Mission"):

@@ -161,22 +161,22 @@ class Wall:
 # The ways up, from just north-west of the middle of the lower room's floor. A name is a block's or a palette's.
 _Step = tuple[str, Span, Span, Span, str]
 _STAIRS: list[_Step] = [
-    *[("hint", 0, -1, -1, ""), ("hint", 3, 5, -1, ""), ("stairs", 0, 0, 0, "SOUTH"), ("stairs", 0, 1, 1, "SOUTH")],
-    *[("wall", 0, 1, 2, ""), ("air", 0, 4, 2, ""), ("torch", 0, 1, 3, "SOUTH"), ("torch", -1, 1, 2, "WEST")],
-    *[("torch", 1, 1, 2, "EAST"), ("stairs", 1, 2, 2, "EAST"), ("stairs", 2, 3, 2, "EAST"), ("wall", 3, 3, 2, "")],
-    *[("air", (1, 3), (4, 5), 2, ""), ("torch", 3, 3, 1, "NORTH"), ("torch", 3, 3, 3, "SOUTH")],
-    *[("stairs", 3, 4, 1, "NORTH"), ("air", 3, 5, 1, ""), ("stairs", 3, 5, 0, "NORTH"), ("torch", 1, 6, 1, "")],
-]
+    ("hint", 0, -1, -1, ""), ("hint", 3, 5, -1, ""), ("stairs", 0, 0, 0, "SOUTH"), ("stairs", 0, 1, 1, "SOUTH"),
+    ("wall", 0, 1, 2, ""), ("air", 0, 4, 2, ""), ("torch", 0, 1, 3, "SOUTH"), ("torch", -1, 1, 2, "WEST"),
+    ("torch", 1, 1, 2, "EAST"), ("stairs", 1, 2, 2, "EAST"), ("stairs", 2, 3, 2, "EAST"), ("wall", 3, 3, 2, ""),
+    ("air", (1, 3), (4, 5), 2, ""), ("torch", 3, 3, 1, "NORTH"), ("torch", 3, 3, 3, "SOUTH"),
+    ("stairs", 3, 4, 1, "NORTH"), ("air", 3, 5, 1, ""), ("stairs", 3, 5, 0, "NORTH"), ("torch", 1, 6, 1, ""),
+]  # fmt: skip
 _LADDER: list[_Step] = [
-    *[("wall", 2, (0, 5), 2, ""), ("ladder", 2, (0, 5), 3, "SOUTH"), ("air", 2, (0, 5), 4, "")],
-    *[("torch", 2, 3, 1, "NORTH"), ("hint", 2, -1, 3, ""), ("hint", 2, 5, 2, ""), ("torch", 2, 6, 2, "")],
-]
+    ("wall", 2, (0, 5), 2, ""), ("ladder", 2, (0, 5), 3, "SOUTH"), ("air", 2, (0, 5), 4, ""),
+    ("torch", 2, 3, 1, "NORTH"), ("hint", 2, -1, 3, ""), ("hint", 2, 5, 2, ""), ("torch", 2, 6, 2, ""),
+]  # fmt: skip
 _PLATFORMS: list[_Step] = [
-    *[("hint", 0, -1, -1, ""), ("hint", 0, 5, 0, ""), ("platform", 0, 0, 0, ""), ("torch", 0, 0, 1, "")],
-    *[("platform", 0, (0, 1), 2, ""), ("platform", 2, 2, 2, ""), ("floor", 3, (2, 3), 2, "")],
-    *[("torch", 3, 3, 3, "SOUTH"), ("floor", 3, 3, 0, ""), ("torch", 3, 3, -1, "NORTH"), ("platform", 2, 3, 0, "")],
-    *[("air", 1, 5, 0, ""), ("torch", 1, 6, 1, ""), ("air", (0, 2), (4, 5), 2, ""), ("air", 2, (4, 5), (0, 1), "")],
-]
+    ("hint", 0, -1, -1, ""), ("hint", 0, 5, 0, ""), ("platform", 0, 0, 0, ""), ("torch", 0, 0, 1, ""),
+    ("platform", 0, (0, 1), 2, ""), ("platform", 2, 2, 2, ""), ("floor", 3, (2, 3), 2, ""),
+    ("torch", 3, 3, 3, "SOUTH"), ("floor", 3, 3, 0, ""), ("torch", 3, 3, -1, "NORTH"), ("platform", 2, 3, 0, ""),
+    ("air", 1, 5, 0, ""), ("torch", 1, 6, 1, ""), ("air", (0, 2), (4, 5), 2, ""), ("air", 2, (4, 5), (0, 1), ""),
+]  # fmt: skip
 
 
 def floor_over(room: Room, outer: bool, passage: Passage | None, palette: Palette) -> Draws:

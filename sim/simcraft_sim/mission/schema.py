@@ -16,7 +16,6 @@ T = TypeVar("T")
 
 _FLAT = "use <FlatWorldGenerator>"
 _STILL = "decorators do not act while a mission runs; remove it"
-_ONE_AGENT = "it is for missions with several agents; remove it"
 
 UNSIMULATED = {
     "ServerHandlers": {
@@ -28,34 +27,11 @@ UNSIMULATED = {
     },
     "DrawingDecorator": {"DrawObjectType": "name the shape itself, such as <DrawBlock>"},
     "AgentHandlers": {
-        **dict.fromkeys(("TurnBasedCommands", "ObservationFromTurnScheduler"), _ONE_AGENT),
-        **dict.fromkeys(("ObservationFromHuman", "ObservationFromSystem", "ObservationFromCompass"), "remove it"),
+        "TurnBasedCommands": "it is for several agents; move its handlers out into <AgentHandlers>",
         "HumanLevelCommands": "use <ContinuousMovementCommands>",
-        "LuminanceProducer": "use <VideoProducer>",
+        "ObservationFromHuman": "no one is at the keys; remove it",
+        "ObservationFromCompass": "use <ObservationFromDistance>",
         "RewardForStructureCopying": "it needs <BuildBattleDecorator>; remove it",
-        **dict.fromkeys(
-            (
-                "ObservationFromDistance",
-                "ObservationFromDiscreteCell",
-                "ObservationFromChat",
-                "RewardForSendingMatchingChatMessage",
-                "RewardForPossessingItem",
-                "RewardForCraftingItem",
-                "RewardForSmeltingItem",
-                "RewardForDiscardingItem",
-                "RewardForTimeTaken",
-                "AbsoluteMovementCommands",
-                "SimpleCraftCommands",
-                "NearbyCraftCommands",
-                "NearbySmeltCommands",
-                "PlaceCommands",
-                "AgentQuitFromCollectingItem",
-                "AgentQuitFromPossessingItem",
-                "AgentQuitFromCraftingItem",
-                "AgentQuitFromSmeltingItem",
-            ),
-            "remove it",
-        ),
     },
 }
 """The valid elements that have no description, under their parents, each with a cause or a way out."""

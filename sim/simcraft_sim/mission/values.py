@@ -1,5 +1,6 @@
 """The words of an attribute or a text, to the value of their field."""
 
+import dataclasses
 import difflib
 import functools
 import math
@@ -40,7 +41,7 @@ def value_reader(tag: str, place: Place) -> Callable[[str], Any]:
     kind, name = place.kinds[0], f"{tag}/{attribute}"
     choices = get_args(kind) if get_origin(kind) is Literal else ()
     convert = _converter(type(choices[0]) if choices else kind, name)
-    may_be_empty = not attribute and (choices or kind is bool) and isinstance(place.default, str | bool)
+    may_be_empty = not attribute and (choices or kind is bool) and place.default is not dataclasses.MISSING
 
     @functools.lru_cache(1 << 10)
     def read(word: str) -> Any:

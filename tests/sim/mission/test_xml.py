@@ -9,9 +9,10 @@ from simcraft_sim.blocks import state_of
 from simcraft_sim.errors import MissionError
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.approximations import approximations
+from simcraft_sim.mission.document import MAX_BYTES
 from simcraft_sim.mission.flat import flat_world
 from simcraft_sim.mission.level import levels_of, with_level
-from simcraft_sim.mission.reader import MAX_BYTES, parse_mission, read_mission
+from simcraft_sim.mission.reader import parse_mission, read_mission
 from simcraft_sim.mission.writer import mission_xml
 from tests.game import Game, block, cuboid, grid, mission
 
