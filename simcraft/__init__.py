@@ -4,9 +4,7 @@ import importlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import gymnasium
-
-from simcraft.tasks import CATALOGUE
+from simcraft.tasks import NAMED, register
 from simcraft_sim.errors import InputError, RunError
 
 if TYPE_CHECKING:
@@ -14,7 +12,7 @@ if TYPE_CHECKING:
     from simcraft.learn.policy import Policy
     from simcraft.transfer.measuring import measure_transfer
 
-__all__ = ["InputError", "Malmo", "RunError", "load", "measure_transfer"]
+__all__ = ["InputError", "Malmo", "RunError", "load", "measure_transfer", "register"]
 _LOADED_ON_USE = {"Malmo": "simcraft.games", "measure_transfer": "simcraft.transfer.measuring"}
 
 
@@ -31,13 +29,5 @@ def load(run: str | Path, device: str = "cpu") -> "Policy":
     return RunFolder(Path(run)).policy(device)
 
 
-for _name, _entry in CATALOGUE.items():
-    gymnasium.register(
-        _entry.gym_id,
-        entry_point="simcraft.envs:Env",
-        vector_entry_point="simcraft.envs:VectorEnv",
-        kwargs={"task": _name},
-        # The environment checks its own use, and a wrapper would cost a tenth of a step.
-        order_enforce=False,
-        disable_env_checker=True,
-    )
+for _name, _entry in NAMED.items():
+    register(_entry.gym_id, _name)

@@ -20,7 +20,7 @@ from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.cpu import Cpu
 from simcraft_sim.compiled.kernels import Device, in_turn
 from simcraft_sim.compiled.records import Table
-from simcraft_sim.errors import InputError
+from simcraft_sim.errors import InputError, WorldFaultError
 from simcraft_sim.mission.video import lens_of
 from simcraft_sim.simulator import Simulator
 
@@ -30,7 +30,7 @@ MAX_WORLDS = 1 << 22
 class Batch:
     """Write `actions` and call `step`; the other arrays then hold the result. All are on the device, and reused.
 
-    With `levels`, episodes play those in place of the generator's, chosen by the seed's remainder. The back end is
+    With `levels`, episodes play those in place of the task's own, chosen by the seed's remainder. The back end is
     a simulator unless another is given. A simulator gets long levels a part at a time, unless `whole_levels`
     or a camera could see further. An observation is one row, whatever its space.
     """
@@ -52,6 +52,11 @@ class Batch:
         self.device = device = device or Cpu()
         self.started = False
         table = command_table(task.actions)
+        capacity = task.capacity if levels is None else Capacity.for_levels(levels, task.capacity)
+        held_out, levels = 0 if levels else task.held_out, levels or task.pool
+        width = sum(math.prod(part.shape) for part in parts_of(task.observation_space).values())
+        self._frame_size = lens_of(task.mission).size and lens_of(task.mission).size + width
+        capacity.check_room(count, 0 if task.channels else width * np.dtype(task.state_space.dtype).itemsize)
         extend = None if whole_levels or levels or backend or task.channels else task.extend
         self.backend = backend = backend or Simulator(
             task.mission,
@@ -61,16 +66,15 @@ class Batch:
             commands_a_step=table.lengths["lines"],
             head_start=task.head_start,
             recolour=task.options.recolour,
-            capacity=task.capacity if levels is None else Capacity.for_levels(levels, task.capacity),
+            variants=task.variants,
+            capacity=capacity,
             device=device,
         )
 
         def zeros(dtype: Any, *shape: int) -> Any:
             return device.put(np.zeros((count, *shape), dtype))
 
-        width = sum(math.prod(part.shape) for part in parts_of(task.observation_space).values())
         dtype, same_step = np.uint8 if task.channels else task.state_space.dtype, autoreset is AutoresetMode.SAME_STEP
-        self._frame_size = lens_of(task.mission).size and lens_of(task.mission).size + width
         self.actions, self.rewards = zeros(np.float64, *task.action_space.shape or ()), zeros(np.float32)
         self.observations, self.final_observations = zeros(dtype, width), zeros(dtype, width if same_step else 0)
         views = self.observations, self.final_observations
@@ -88,8 +92,10 @@ class Batch:
             next_step=autoreset is AutoresetMode.NEXT_STEP,
             fixed_levels=task.options.levels,
             given_levels=len(levels or ()),
+            held_out=held_out,
         )
         chosen, choices = zeros(bool), zeros(np.int32)
+        self._choices = choices
         episodes, schedules, senses = self.episodes.records, schedule.to(device).records, backend.senses.records
         own = task.settings.to(device).records, self.memories.records
         progress = episodes, self.restarts
@@ -171,7 +177,17 @@ class Batch:
             raise InputError(
                 f"world {bad[0]} was given {action}; use a whole number from 0 to {len(self.task.actions) - 1}"
             )
-        self.backend.check()
+        try:
+            self.backend.check()
+        except WorldFaultError as error:
+            if self.task.when_full and error.fault.name.endswith("_FULL"):
+                error.add_note(self.task.when_full)
+            raise
+
+    @property
+    def level(self) -> int:
+        """The row of `levels` that a batch of one world was last reset to."""
+        return int(self._choices[0])
 
     def snapshot(self) -> list[NDArray[Any]] | None:
         """A copy of all that changes as worlds play, for `restore` in a batch made alike."""
@@ -191,7 +207,7 @@ class Batch:
         """One of the task's scripted agents. It is called like a policy, but reads the worlds themselves."""
         if name not in self.task.planners:
             raise InputError(
-                f"{self.task.name} has no agent {name!r}; choose from random, {', '.join(self.task.planners)}"
+                f"{self.task.name} has no agent {name!r}; choose from {', '.join(['random', *self.task.planners])}"
             )
         if not (self.device.eager and isinstance(self.backend, Simulator)):
             raise InputError(f"the agent {name} reads the world itself, so it runs only in the simulator, on the CPU")

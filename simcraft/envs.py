@@ -54,7 +54,7 @@ class _Copyable:
     _arguments: dict[str, Any]
 
     def __getstate__(self) -> Any:
-        return self._arguments, self.spec, self.batch.snapshot()
+        return self._arguments | vars(self.batch.task.options), self.spec, self.batch.snapshot()
 
     def __setstate__(self, state: Any) -> None:
         arguments, self.spec, snapshot = state
@@ -67,7 +67,9 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
 
     metadata = METADATA
 
-    def __init__(self, task: str, render_mode: str | None = None, malmo: Any = None, **options: Any) -> None:
+    def __init__(
+        self, task: "str | type[Task[Any]]", render_mode: str | None = None, malmo: Any = None, **options: Any
+    ) -> None:
         self._arguments = {"task": task, "render_mode": render_mode, "malmo": malmo, **options}
         if batch_keywords := options.keys() & {"device", "threads", "copy", "flat", "autoreset_mode", "num_envs"}:
             raise InputError(f"{min(batch_keywords)} is a keyword of make_vec; make gives one world, on the CPU")
@@ -128,7 +130,7 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def __init__(
         self,
-        task: str,
+        task: "str | type[Task[Any]]",
         num_envs: int = 1,
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,

@@ -49,6 +49,15 @@ def latest_path(first: Path, description: str) -> Path:
     return max(described, key=lambda folder: (folder / description).stat().st_mtime, default=first)
 
 
+def missions_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = sorted(file for file in path.rglob("[!.]*") if file.suffix.lower() == ".xml")
+    if not files:
+        raise InputError(f"there are no .xml files in {path}")
+    return files
+
+
 def write_json(path: Path, value: Any, indent: int | None = 2) -> None:
     replace_file(path, (json.dumps(value, indent=indent) + "\n").encode())
 

@@ -31,6 +31,8 @@ class GameBatch(Batch):
             head_start=task.head_start,
             ms_per_tick=ms_per_tick,
             raises=raises,
+            variants=task.variants,
+            entities=task.capacity.entities,
             profile=task.profile,
             sights=[kind for group in task.sights for kind in group],
         )

@@ -29,6 +29,8 @@ class Schedule(Record):
     """How many levels training seeds are folded into; 0 for no limit."""
     given_levels: I64
     """How many levels were given in place of the generator's."""
+    held_out: I64
+    """How many of the last of those are for evaluation seeds alone."""
 
 
 class Episode(Record):
@@ -140,11 +142,14 @@ def dealing(generate: Callable[..., None]) -> Kernel:
             return False
         seed = seeds[index] = episode.next_seed
         episode.next_seed = split(seed, NEXT_EPISODE) & ~_SIDE | seed & _SIDE
-        if schedule.given_levels:
-            choices[index] = int(seed % np.uint64(schedule.given_levels))
+        level_seed = seed % schedule.fixed_levels if schedule.fixed_levels and seed < _SIDE else seed
+        trained_on = schedule.given_levels - schedule.held_out
+        if schedule.held_out and seed >= _SIDE:
+            choices[index] = trained_on + int(np.int64(seed % np.uint64(schedule.held_out)))
+        elif schedule.given_levels:
+            choices[index] = int(level_seed % np.uint64(trained_on))
         else:
             choices[index] = index
-            level_seed = seed % schedule.fixed_levels if schedule.fixed_levels and seed < _SIDE else seed
             generate(settings[0], memories[index], levels[index], level_seed)
         return False
 

@@ -27,10 +27,10 @@ def facing(monkeypatch):
     """Registers the tests' own continuous task."""
     import gymnasium
 
-    from simcraft.tasks import CATALOGUE
+    from simcraft.tasks import CATALOGUE, NAMED
     from tests.facing.task import ENTRY
 
     maze = gymnasium.spec(CATALOGUE["fire-maze"].gym_id)
-    monkeypatch.setitem(CATALOGUE, "facing", ENTRY)
+    monkeypatch.setitem(NAMED, "facing", ENTRY)
     spec = dataclasses.replace(maze, id=ENTRY.gym_id, kwargs={"task": "facing"})
     monkeypatch.setitem(gymnasium.registry, ENTRY.gym_id, spec)

@@ -35,6 +35,7 @@ class MalmoBackend(Backend):
     """A lost client's world ends as `LOST`. With `raises`, for a caller that will find another, it raises instead.
 
     Of the `profile`, only the colours are used. `sights` are kinds whose colours must be known, drawn or not.
+    `variants` are as a `Simulator`'s, and an observation may list as many `entities`.
     """
 
     def __init__(
@@ -46,6 +47,8 @@ class MalmoBackend(Backend):
         head_start: int = 0,
         ms_per_tick: int = 50,
         raises: bool = False,
+        variants: Sequence[Mission] = (),
+        entities: int = 0,
         profile: Profile = TIMINGS["malmo"],
         sights: Iterable[int] = (),
     ) -> None:
@@ -55,10 +58,20 @@ class MalmoBackend(Backend):
         has_map = frames and COLOUR_MAP in frames.streams
         self._colour_check = ColourCheck(mission, frames.producer, profile, sights) if frames and has_map else None
         self._levels: dict[int, Any] = {}
-        staged = mission if all(client.lock_step for client in clients) else for_a_window(mission)
-        self._staging = Staging(staged, ms_per_tick, head_start=head_start)
+        missions, in_lock_step = variants or [mission], all(client.lock_step for client in clients)
+
+        @functools.cache
+        def staging(row: int) -> Staging:
+            staged = missions[row] if in_lock_step else for_a_window(missions[row])
+            return Staging(staged, ms_per_tick, head_start=head_start)
+
+        self._staging = staging
+        staging(0)  # a mission that no game can play is refused now
         handlers = HandlerTable(mission, step_ticks=step_ticks)
-        self.descriptions, self.senses = tuple(handlers.descriptions), handlers.blank_senses(len(clients), MAX_ENTITIES)
+        for variant in variants:
+            HandlerTable(variant, descriptions=handlers.descriptions)
+        self.descriptions = tuple(handlers.descriptions)
+        self.senses = handlers.blank_senses(len(clients), max(entities, MAX_ENTITIES))
         self._rows = [self.senses[index] for index in range(len(clients))]
         self._moves = int(handlers.table["discrete_verbs"][0])
         self._lengths, self._ticks = np.zeros((2, len(clients)), np.int64)
@@ -79,7 +92,11 @@ class MalmoBackend(Backend):
             for index in range(start, stop):
                 if choices[index] >= 0:
                     self._seeds[index], self._levels[index] = seeds[index], levels[choices[index]]
-                    arguments = self._staging, self._levels[index], int(seeds[index])
+                    arguments = (
+                        self._staging(int(self._levels[index]["handlers"])),
+                        self._levels[index],
+                        int(seeds[index]),
+                    )
                     self._starts[index] = functools.partial(self.clients[index].start, *arguments)
             if not self.starts_wait:
                 self._run_until_one_plays({})

@@ -6,7 +6,7 @@ from typing import Any
 
 from simcraft.cli.console import output, print_scores, working
 from simcraft.cli.flags import add_player, player_of
-from simcraft_sim.errors import InputError
+from simcraft.files import missions_in
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,17 +25,8 @@ def run(given: Namespace) -> dict[str, Any]:
         counts = {"seed": given.seed} | ({} if given.episodes is None else {"episodes": given.episodes})
         if not given.missions:
             return evaluate(task, agent, **counts)
-        paths = [file for path in given.missions for file in _missions_in(path)]
+        paths = [file for path in given.missions for file in missions_in(path)]
         return evaluate_missions(task, agent, paths, **counts)
-
-
-def _missions_in(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    files = sorted(file for file in path.rglob("[!.]*") if file.suffix.lower() == ".xml")
-    if not files:
-        raise InputError(f"there are no .xml files in {path}")
-    return files
 
 
 def show(result: dict[str, Any]) -> None:

@@ -24,7 +24,8 @@ def run(given: Namespace) -> dict[str, Any]:
 
         batch = Batch(task_of(given.task, given), 1, whole_levels=True)
         batch.reset(given.seed)
-        xml = mission_xml(with_level(batch.task.mission, batch.levels[0]))
+        level = batch.levels[batch.level]
+        xml = mission_xml(with_level((batch.task.variants or [batch.task.mission])[level["handlers"]], level))
     if given.out:
         replace_file(given.out, xml.encode())
     return {"path": given.out and str(given.out), "xml": xml}

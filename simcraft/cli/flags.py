@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from simcraft.games import Malmo, as_malmo
-from simcraft.tasks import CATALOGUE, make_task, task_class
+from simcraft.tasks import CATALOGUE, MISSION, NAMED, is_mission_file, is_task_file, make_task, task_class
 from simcraft_sim.errors import InputError
 
 if TYPE_CHECKING:
@@ -67,6 +67,17 @@ def malmo_words(given: Namespace) -> list[str]:
     return ["--malmo", *given.malmo, *settings] if given.malmo else []
 
 
+def stored_name(name: str) -> str:
+    """What a run calls the task. Naming a Python file on the command line lets runs load it from then on."""
+    if not is_task_file(name):
+        return MISSION if is_mission_file(name) or (name not in NAMED and Path(name).is_dir()) else name
+    from simcraft.tasks.files import trust
+
+    task_class(name)
+    trust(Path(name))
+    return str(Path(name).resolve())
+
+
 def task_of(name: str, given: Namespace, base: dict[str, Any] | None = None) -> "Task[Any]":
     """The task with the command line's preset and options, over any others."""
     options = {"profile": given.profile} if given.profile else {}
@@ -93,7 +104,8 @@ def player_of(given: Namespace) -> "tuple[Task[Any], Agent]":
     from simcraft.learn.runs import RunFolder
 
     folder = RunFolder(Path(given.source))
-    if given.source in CATALOGUE and (given.agent or not folder.description.exists()):
+    is_task = given.source in NAMED or is_mission_file(given.source) or is_task_file(given.source)
+    if is_task and (given.agent or not folder.description.exists()):
         if not given.agent:
             raise InputError(f"{given.source} is a task: add --agent random or --agent expert, or give a run folder")
         return task_of(given.source, given), given.agent

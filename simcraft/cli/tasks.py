@@ -5,15 +5,16 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from simcraft.cli.console import output, print_table
-from simcraft.tasks import CATALOGUE, task_class
+from simcraft.cli.flags import stored_name
+from simcraft.tasks import NAMED, task_class
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("task", nargs="?", help="only this task")
+    parser.add_argument("task", nargs="?", help="only this task, or the one in this Python file")
 
 
 def run(given: Namespace) -> dict[str, Any]:
-    return {"tasks": [_describe(name) for name in ([given.task] if given.task else CATALOGUE)]}
+    return {"tasks": [_describe(name) for name in ([stored_name(given.task)] if given.task else NAMED)]}
 
 
 def _describe(name: str) -> dict[str, Any]:
@@ -21,7 +22,7 @@ def _describe(name: str) -> dict[str, Any]:
     fields = dataclasses.fields(task.options_class)
     return {
         "name": name,
-        "id": CATALOGUE[name].gym_id,
+        "id": NAMED[name].gym_id if name in NAMED else None,
         "summary": task.__doc__,
         "agents": ["random", *task.planners],
         "presets": dict(task.presets),
@@ -31,7 +32,7 @@ def _describe(name: str) -> dict[str, Any]:
 
 def show(result: dict[str, Any]) -> None:
     for task in result["tasks"]:
-        output.print(f"{task['name']} ({task['id']}): {task['summary']}", style="bold")
+        output.print(f"{task['name']} ({task['id'] or 'your own'}): {task['summary']}", style="bold")
         output.print(f"Agents: {', '.join(task['agents'])}")
         presets = {
             name: " ".join(f"{key}={value}" for key, value in set_.items()) for name, set_ in task["presets"].items()

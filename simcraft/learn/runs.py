@@ -10,7 +10,8 @@ from pydantic import Field
 from simcraft.checked import checked
 from simcraft.files import claim_folder, damaged, read_json, replace_file, write_json
 from simcraft.learn.settings import Positive, PPOSettings
-from simcraft.tasks import make_task
+from simcraft.tasks import is_task_file, make_task
+from simcraft.tasks.files import check_trusted
 from simcraft_sim.errors import InputError
 
 if TYPE_CHECKING:
@@ -87,9 +88,12 @@ class RunFolder:
         stored = read_json(self.description, FORMAT)
         try:
             run = checked(Run, stored, "field")
-            run.make_task()
+            if not is_task_file(run.task):
+                run.make_task()
         except InputError as error:
             raise damaged(self.description, error) from None
+        if is_task_file(run.task):
+            check_trusted(Path(run.task), self.path)
         return run
 
     def policy(self, device: str = "cpu") -> "Policy":

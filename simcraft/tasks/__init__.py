@@ -1,7 +1,10 @@
-"""The built-in tasks. Nothing of a task is imported until it is asked for."""
+"""Finding a task by its name. Nothing of a task is imported until it is asked for."""
 
 import pkgutil
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import gymnasium
 
 from simcraft_sim.errors import InputError
 
@@ -22,25 +25,55 @@ CATALOGUE = {
     "find-the-goal": Entry("simcraft/FindTheGoal-v0", "simcraft.tasks.find_the_goal.task:FindTheGoal"),
     "catch-the-mob": Entry("simcraft/CatchTheMob-v0", "simcraft.tasks.catch_the_mob.task:CatchTheMob"),
 }
+"""The built-in tasks."""
+
+MISSION = "mission"
+NAMED = CATALOGUE | {MISSION: Entry("simcraft/Mission-v0", "simcraft.tasks.mission.task:MissionTask")}
 
 
-def task_name(name: str) -> str:
-    """The task's name, from that or from its Gymnasium id."""
-    return next((task for task, entry in CATALOGUE.items() if entry.gym_id == name), name)
+def register(gym_id: str, task: "str | type[Task[Any]]") -> None:
+    """Give a task a Gymnasium id, for `make` and `make_vec`."""
+    gymnasium.register(
+        gym_id,
+        entry_point="simcraft.envs:Env",
+        vector_entry_point="simcraft.envs:VectorEnv",
+        kwargs={"task": task},
+        # The environment checks its own use, and a wrapper would cost a tenth of a step.
+        order_enforce=False,
+        disable_env_checker=True,
+    )
 
 
-def task_class(name: str) -> "type[Task[Any]]":
-    if name not in CATALOGUE:
-        raise InputError(f"there is no task {name!r}; choose from {', '.join(CATALOGUE)}")
-    found: type[Task[Any]] = pkgutil.resolve_name(CATALOGUE[name].path)
+def is_mission_file(name: object) -> bool:
+    return str(name).lower().endswith(".xml")
+
+
+def is_task_file(name: object) -> bool:
+    return str(name).lower().endswith(".py")
+
+
+def task_class(name: "str | type[Task[Any]]") -> "type[Task[Any]]":
+    """From a task's name, its Gymnasium id, or the path of a mission or of a Python file."""
+    if isinstance(name, type):
+        return name
+    if is_task_file(name):
+        from simcraft.tasks.files import task_in
+
+        return task_in(Path(name).resolve())
+    if name in gymnasium.registry and "task" in gymnasium.registry[name].kwargs:
+        return task_class(gymnasium.registry[name].kwargs["task"])
+    if not (entry := NAMED.get(MISSION if is_mission_file(name) else name)):
+        raise InputError(f"there is no task {name!r}; give a .xml or .py file, or one of {', '.join(CATALOGUE)}")
+    found: type[Task[Any]] = pkgutil.resolve_name(entry.path)
     return found
 
 
-def make_task(name: str, /, preset: str | None = None, **options: Any) -> "Task[Any]":
+def make_task(name: "str | type[Task[Any]]", /, preset: str | None = None, **options: Any) -> "Task[Any]":
     """A task with its default options, under those of the preset, under the ones given."""
     from simcraft.checked import checked
 
     task = task_class(name)
     if preset is not None and preset not in task.presets:
-        raise InputError(f"{name} has no preset {preset!r}; choose from {', '.join(task.presets)}")
-    return task(checked(task.options_class, {**task.presets.get(preset or "", {}), **options}, f"{name} option"))
+        raise InputError(f"{task.name} has no preset {preset!r}; choose from {', '.join(task.presets) or 'none'}")
+    given = {**({"xml": name} if is_mission_file(name) else {}), **task.presets.get(preset or "", {}), **options}
+    return task(checked(task.options_class, task.completed(given), f"{task.name} option"))

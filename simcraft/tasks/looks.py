@@ -29,8 +29,8 @@ def draw_gaze(pen: ImageDraw.ImageDraw, at: tuple[float, float], yaw: float, len
     pen.line((x, z, x - length * math.sin(angle), z + length * math.cos(angle)), GAZE, 2)
 
 
-def mark(letters: NDArray[np.str_], corner: int, body: Any, look: Look) -> None:
-    """Put a body's letter on a plan whose first cell has this x and z, or on its edge."""
+def mark(letters: NDArray[np.str_], corner: int | tuple[int, int], body: Any, look: Look) -> None:
+    """Put a body's letter on a plan whose first cell has this z and x, or on its edge."""
     cell = np.floor([body["z"], body["x"]]).astype(int) - corner
     letters[tuple(np.clip(cell, 0, np.subtract(letters.shape, 1)))] = look.letter
 

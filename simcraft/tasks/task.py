@@ -3,7 +3,6 @@
 import copy
 import dataclasses
 import functools
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
@@ -19,10 +18,12 @@ from simcraft.profiles import as_profile
 from simcraft.tasks.camera import CHANNELS, PIXEL_SETTINGS, Frames, Resolution, producers_for
 from simcraft_sim.backend import Verb, command_table
 from simcraft_sim.capacity import Capacity
-from simcraft_sim.compiled.records import Table
+from simcraft_sim.compiled.kernels import rule
+from simcraft_sim.compiled.records import I32, Record, Table
 from simcraft_sim.errors import InputError, MissionError
 from simcraft_sim.mission.elements import AgentHandler, Mission
 from simcraft_sim.mission.flat import flat_world
+from simcraft_sim.mission.level import Level
 from simcraft_sim.profile import Profile
 
 # How `score` judges a step. The last is a time-out that counts as a success.
@@ -46,16 +47,26 @@ class Options:
 OptionsT = TypeVar("OptionsT", bound=Options)
 
 
-class Task(ABC, Generic[OptionsT]):
-    name: ClassVar[str]
-    options_class: type[OptionsT]
-    presets: ClassVar[Mapping[str, Mapping[str, Any]]]
+class Nothing(Record):
+    """The settings or memory of a task that needs none."""
 
-    map_key: ClassVar[str]
+    unused: I32
+
+
+@rule
+def no_level(settings: Any, memory: Any, level: Level, seed: np.uint64) -> None:
+    """The mission's own drawing is all that there is."""
+
+
+class Task(Generic[OptionsT]):
+    name: ClassVar[str]
+    options_class: type[Any] = Options
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    map_key: ClassVar[str] = "blocks have their colours in the camera, and lower ones are darker"
     """What the colours of `map` mean."""
 
     # Compiled rules, as static methods. Each takes the task's settings and one world's memory first.
-    generate: Callable[..., None]
+    generate: Callable[..., None] = staticmethod(no_level)
     """(settings, memory, level, seed): writes the level."""
     extend: Callable[..., bool] | None = None
     """(settings, memory, senses, level): writes the next part of a long level if it is needed, and says whether.
@@ -66,8 +77,8 @@ class Task(ABC, Generic[OptionsT]):
     """(settings, memory, senses, observation): runs once for each senses; `senses.ticks` is 0 after a reset."""
     score: Callable[..., tuple[float, int]]
     """(settings, memory, senses): the step's reward and verdict."""
-    planners: ClassVar[Mapping[str, Callable[..., int]]]
-    """Scripted agents, `expert` among them. (settings, plan, world, terrain): a row of `actions`.
+    planners: ClassVar[Mapping[str, Callable[..., int]]] = {}
+    """Scripted agents, such as `expert`. (settings, plan, world, terrain): a row of `actions`.
 
     They may read the world.
     """
@@ -80,11 +91,24 @@ class Task(ABC, Generic[OptionsT]):
     """Scalar fields of the memory, which are read when an episode has ended and reported as `mean_<name>`."""
     mission: Mission
     """What all levels share."""
-    step_ticks: tuple[int, int]
+    pool: Table | None = None
+    """Ready-made levels, in place of `generate`. The last `held_out` are for evaluation alone."""
+    held_out: int = 0
+    variants: tuple[Mission, ...] = ()
+    """Missions like `mission`, whose handlers a level may choose."""
+    level_lengths: Mapping[str, int] = MappingProxyType({"draws": 256, "orders": 16})
+    """The most that `generate` writes."""
+    memory_record: ClassVar[type[Record]] = Nothing
+    plan_record: ClassVar[type[Record]] = Nothing
+    step_ticks: tuple[int, int] = (1, 1)
     head_start: int = 0
     """Ticks that the world runs, after a level's set-up commands, before the first observation."""
     frame_ms: int = 250
-    capacity: Capacity
+    reach: int = 12
+    """How far the usual picture shows, from the player."""
+    capacity: Capacity = Capacity()
+    when_full: ClassVar[str] = ""
+    """What its user should do about a world that fills a buffer."""
     state_space: Box
     """What `observe` writes: one row, of uint8 or float32."""
     state_with_pixels: ClassVar[bool] = False
@@ -93,10 +117,18 @@ class Task(ABC, Generic[OptionsT]):
     """The groups of kinds in the colour map that a network must tell apart."""
     channels: tuple[str, ...] = ()
     """What each of a pixel's bytes holds, if the observation has pixels."""
-    settings: Table
-    training_seconds: float = 0
+    settings: Table = Table(Nothing, 1)
+    training_seconds: float = 10
     learner_settings: Mapping[str, Any] = MappingProxyType({})
     """The default budget, and changes to the learner's defaults, that suit these options."""
+
+    def __init_subclass__(cls) -> None:
+        cls.name = vars(cls).get("name", cls.__name__)
+
+    @classmethod
+    def completed(cls, options: dict[str, Any]) -> dict[str, Any]:
+        """The options that a user gave, with any whose defaults depend on them, before they are checked."""
+        return options
 
     def __init__(self, options: OptionsT) -> None:
         self.options = options
@@ -115,7 +147,7 @@ class Task(ABC, Generic[OptionsT]):
             raise InputError("recolour changes only the colours of pixels with camera=rgb or rgbd; leave it out")
         if options.observation == "pixels":
             producers = producers_for(options.camera, options.resolution, options.viewpoint)
-            self.mission = dataclasses.replace(self.mission, handlers=self.mission.handlers + producers)
+            self._change_handlers(lambda handlers: handlers + producers)
             self.channels = CHANNELS[options.camera]
             self.learner_settings = {**self.learner_settings, **PIXEL_SETTINGS}
             self.training_seconds = max(4 * self.training_seconds, 60)
@@ -144,47 +176,66 @@ class Task(ABC, Generic[OptionsT]):
             return random.uniform(-1, 1, shape + (self.action_space.shape or ())).astype(np.float32)
         return random.integers(len(self.actions), size=shape)
 
-    @abstractmethod
-    def memories(self, count: int) -> Table: ...
+    def memories(self, count: int) -> Table:
+        return Table(self.memory_record, count)
 
-    @abstractmethod
     def blank_levels(self, count: int, *, whole: bool = True) -> Table:
         """With room for whole levels, or if the task can `extend` them, for a part."""
+        return Table(Level, count, **self.pool.lengths if self.pool else self.level_lengths)
 
-    @abstractmethod
-    def blank_plans(self, count: int) -> Table: ...
+    def blank_plans(self, count: int) -> Table:
+        return Table(self.plan_record, count)
 
-    @abstractmethod
     def fitted_to(self, mission: Mission) -> Self:
         """This task, sized for the level that a mission draws."""
+        check_ground(mission, self.mission.world.generator_string, "the level")
+        return self
 
     def check_start(self, senses: Any) -> None:
         """Raise `MissionError` if these first senses of a level from a file are not what the task can play."""
 
     def watching_handlers(self) -> tuple[AgentHandler, ...]:
         """Grids and ranges that only `picture` and `text` need."""
-        return ()
+        from simcraft.tasks import overhead
+
+        return overhead.handlers(self.reach, self.capacity.entities > 0) if type(self).picture is Task.picture else ()
 
     def watched(self) -> Self:
         """This task, with those after its own."""
-        handlers = {type(handler): handler for handler in self.mission.handlers}
-        for extra in self.watching_handlers():
-            (field,) = (each.name for each in dataclasses.fields(extra))
-            joined: Any = {field: getattr(handlers.get(type(extra)), field, ()) + getattr(extra, field)}
-            handlers[type(extra)] = dataclasses.replace(extra, **joined)
+
+        def with_extras(own: tuple[AgentHandler, ...]) -> tuple[AgentHandler, ...]:
+            handlers = {type(handler): handler for handler in own}
+            for extra in self.watching_handlers():
+                (field,) = (each.name for each in dataclasses.fields(extra))
+                joined: Any = {field: getattr(handlers.get(type(extra)), field, ()) + getattr(extra, field)}
+                handlers[type(extra)] = dataclasses.replace(extra, **joined)
+            return tuple(handlers.values())
+
         task = copy.copy(self)
-        task.mission = dataclasses.replace(self.mission, handlers=tuple(handlers.values()))
+        task._change_handlers(with_extras)
         return task
 
-    @abstractmethod
-    def picture(self, senses: Any, memory: Any) -> NDArray[np.uint8]: ...
+    def _change_handlers(self, change: Callable[[tuple[AgentHandler, ...]], tuple[AgentHandler, ...]]) -> None:
+        missions = (
+            dataclasses.replace(each, handlers=change(each.handlers)) for each in (self.mission, *self.variants)
+        )
+        self.mission, self.variants = next(missions), tuple(missions)
 
-    @abstractmethod
+    def picture(self, senses: Any, memory: Any) -> NDArray[np.uint8]:
+        from simcraft.tasks import overhead
+
+        return overhead.picture(senses, self.reach)
+
     def map(self, senses: Any) -> tuple[NDArray[np.uint8], tuple[int, int]]:
         """The level from above at a pixel a block, from its first senses, and the x and z of its top left corner."""
+        from simcraft.tasks import overhead
 
-    @abstractmethod
-    def text(self, senses: Any, memory: Any) -> str: ...
+        return overhead.floor_plan(senses, self.reach)
+
+    def text(self, senses: Any, memory: Any) -> str:
+        from simcraft.tasks import overhead
+
+        return overhead.text(senses, self.reach)
 
 
 def check_ground(mission: Mission, generator: str, arena: str) -> None:

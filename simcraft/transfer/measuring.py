@@ -21,7 +21,7 @@ from simcraft.games import Malmo, addresses_in, as_malmo
 from simcraft.interrupts import deferred_interrupt
 from simcraft.players import Played, Players, play_episode, players_at
 from simcraft.rows import unpacked
-from simcraft.tasks import make_task, task_name
+from simcraft.tasks import make_task
 from simcraft.tasks.task import Task
 from simcraft.transfer.ledger import FORMAT, SIDES, Ledger, Pair, Side, scores_of
 from simcraft.transfer.parting import Replayer
@@ -58,7 +58,7 @@ def measure_transfer(
         raise InputError("the policy must be a callable from an observation to an action; see simcraft.load")
     if isinstance(task, Task) and options:
         raise InputError("a task that is already made takes no options")
-    task = task if isinstance(task, Task) else make_task(task_name(task), **options)
+    task = task if isinstance(task, Task) else make_task(task, **options)
     if resume and out is None:
         raise InputError("resume needs the folder to go on with; give out")
     path = unused_path(Path("transfer")) if out is None else Path(out)
@@ -159,7 +159,7 @@ class Transfer:
             raise client.lose(error) from None
         with self._simulating:
             simulated = play_episode(self._simulator, self._actor(), seed)
-            comparison = self._replayer.compare(batch.levels, seed, game, lag)
+            comparison = self._replayer.compare(self._simulator.levels.memory[self._simulator.level], seed, game, lag)
         pair = Pair(
             episode=seed - self._first,
             seed=seed,

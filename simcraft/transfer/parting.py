@@ -20,7 +20,7 @@ from simcraft_sim.backend import CAUGHT, DIED, QUIT, QUOTA, REACHED, TIME_UP, TO
 from simcraft_sim.blocks import AIR, BY_KIND, FIRE, FRAGILE, FUEL, TRAITS
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.entity_kinds import ANIMALS, GHAST
-from simcraft_sim.mission.elements import Producer
+from simcraft_sim.mission.elements import Mission, Producer
 from simcraft_sim.mission.level import Level
 from simcraft_sim.profile import LONGEST_DELAY, ends_of
 from simcraft_sim.simulator import Simulator
@@ -59,31 +59,33 @@ class Comparison:
 class Replayer:
     def __init__(self, task: Task[Any]) -> None:
         self._profile, lengths = task.profile, command_table(task.actions).lengths
-        # Frames are not compared, so none is drawn.
-        handlers = tuple(handler for handler in task.mission.handlers if not isinstance(handler, Producer))
+        mission, *variants = map(_without_frames, (task.mission, *task.variants))
         self._simulator = simulator = Simulator(
-            dataclasses.replace(task.mission, handlers=handlers),
+            mission,
             WORLDS,
             profile=dataclasses.replace(task.profile, command_delay=(0, LONGEST_DELAY)),
             wait_for_moves=False,
             commands_a_step=lengths["lines"],
             head_start=task.head_start,
+            variants=variants,
             capacity=task.capacity,
         )
         self._level: Table = Table(Level, 1, **task.blank_levels(1).lengths)
         self._seeds, self._commands = np.zeros(WORLDS, np.uint64), Table(Commands, WORLDS, **lengths)
         self._reset = simulator.resetter(self._level, np.zeros(WORLDS, np.int32), self._seeds)
         self._step = simulator.stepper(self._commands, np.ones(WORLDS, bool))
-        self._handlers = simulator.handlers[0]
-        grids = self._handlers["grids"]
+        grids = simulator.handlers[0]["grids"]
         self._fixed_cells = grids["absolute"].repeat(grids["width"] * grids["height"] * grids["depth"])
 
-    def compare(self, level: Table, seed: int, game: Played, lag: LagCounts) -> Comparison:
+    def compare(self, level: NDArray[np.uint8], seed: int, game: Played, lag: LagCounts) -> Comparison:
+        """`level` is a row of a table's memory."""
+        self._level.memory[0] = level
+        self._handlers = self._simulator.handlers[int(self._level["handlers"][0])]
         self._assume(lag)
         partings: list[Parting] = []
         worlds, peers = self._simulator.senses[:], np.ones(WORLDS, bool)
         paid, game_paid, changed = np.zeros(WORLDS), 0.0, (0.0, 0.0, 0.0)
-        for step, senses in self._replay(level, seed, game):
+        for step, senses in self._replay(seed, game):
             paid, game_paid = paid + worlds["reward"], game_paid + senses["reward"]
             if (senses["ending"] | worlds["ending"][0]) & TIME_UP:
                 break
@@ -117,8 +119,7 @@ class Replayer:
         self._handlers["ranges"]["command_delay"] = delays
         self._handlers["late_stats"] = self._profile.late_stats and 0 not in lag.lateness
 
-    def _replay(self, level: Table, seed: int, game: Played) -> Iterator[tuple[int, Any]]:
-        self._level.memory[:] = level.memory
+    def _replay(self, seed: int, game: Played) -> Iterator[tuple[int, Any]]:
         self._seeds[:] = np.random.default_rng(seed).integers(1 << 63, size=WORLDS)
         self._seeds[0] = seed
         self._reset(0, WORLDS)
@@ -153,6 +154,12 @@ class Replayer:
         cell = differing[np.argmin(by_chance[differing])]
         names = (BY_KIND[kind].name if kind in BY_KIND else "an unknown block" for kind in (grid[cell], ours[cell]))
         return [Parting(step, f"grid[{cell}]", next(names), next(names), _cause(not by_chance[cell]))]
+
+
+def _without_frames(mission: Mission) -> Mission:
+    """They are not compared, so none is drawn."""
+    handlers = tuple(handler for handler in mission.handlers if not isinstance(handler, Producer))
+    return dataclasses.replace(mission, handlers=handlers)
 
 
 def _numbers(senses: Any, worlds: Any) -> Iterator[tuple[str, float, NDArray[Any], float]]:

@@ -203,10 +203,10 @@ def test_a_game_whose_attacks_do_nothing_parts_from_the_simulator(name, options,
     batch = Batch(task, 1, whole_levels=True)
     expert = batch.planner("expert")
     played, replayer = play_episode(batch, lambda _: expert(None)[0], 1), Replayer(task)
-    assert replayer.compare(batch.levels, 1, played, LagCounts()) == Comparison(None, None, (0, 0, 0))
+    assert replayer.compare(batch.levels.memory[0], 1, played, LagCounts()) == Comparison(None, None, (0, 0, 0))
     senses = played.senses.copy()
     senses["inventory"], senses["entities"]["life"] = senses["inventory"][0], 10
-    first = replayer.compare(batch.levels, 1, played._replace(senses=senses), LagCounts()).first
+    first = replayer.compare(batch.levels.memory[0], 1, played._replace(senses=senses), LagCounts()).first
     assert (first.field, first.cause) == (unseen, "rule" if name == "lava-corridor" else "chance")
 
 
@@ -255,5 +255,5 @@ def test_a_harvest_that_follows_its_own_luck_breaks_no_rule():
     batch = Batch(task, 1)
     expert = batch.planner("expert")
     played = play_episode(batch, lambda _: expert(None)[0], 5)
-    comparison = Replayer(task).compare(batch.levels, 1005, played, LagCounts())
+    comparison = Replayer(task).compare(batch.levels.memory[0], 1005, played, LagCounts())
     assert (comparison.first.cause, comparison.first_by_rule) == ("chance", None)

@@ -56,6 +56,7 @@ class GhastTennis(Task[GhastTennisOptions]):
     head_start = 10  # for the set-up to reach the client
     map_key = "white is a ghast"
     sights = (entity_look(GHAST),), (entity_look(FIREBALL),)
+    plan_record = planners.Plan
     generate = staticmethod(court.generate)
     observe = staticmethod(senses.observe)
     score = staticmethod(senses.score)
@@ -101,9 +102,6 @@ class GhastTennis(Task[GhastTennisOptions]):
 
     def blank_levels(self, count: int, *, whole: bool = True) -> Table:
         return Table(Level, count, orders=CLEAN_UP + self.options.ghasts)
-
-    def blank_plans(self, count: int) -> Table:
-        return Table(planners.Plan, count)
 
     def fitted_to(self, mission: xml.Mission) -> Self:
         check_ground(mission, GROUND, "ghast tennis")

@@ -76,6 +76,7 @@ class LavaCorridor(Task[LavaCorridorOptions]):
     head_start = LAVA_SETTLES
     map_key = "the bare track, without each level's gaps and ores"
     sights = kinds_of("lava"), kinds_of("diamond_ore"), kinds_of("coal_ore"), (entity_look(entity_kinds.ITEM),)
+    memory_record = Memory
     generate = staticmethod(generator.generate)
     extend = staticmethod(generator.extend)
     observe = staticmethod(senses.observe)
@@ -125,9 +126,6 @@ class LavaCorridor(Task[LavaCorridorOptions]):
             stocks=(walls + 1) * options.hazards,
             touched=2 + (6 * self.most_steps if options.rewards == "published" else 0),
         )
-
-    def memories(self, count: int) -> Table:
-        return Table(Memory, count)
 
     def blank_levels(self, count: int, *, whole: bool = True) -> Table:
         walls = self.options.length // SPACING + 1 if whole else generator.WALLS_A_PART

@@ -1,0 +1,1 @@
+"""Any Malmo mission as a task."""

@@ -1,0 +1,74 @@
+"""The actions that follow from a mission's command handlers."""
+
+from collections.abc import Sequence
+
+from simcraft_sim.backend import VERB_NAMED, read_command
+from simcraft_sim.errors import InputError
+from simcraft_sim.item_kinds import HOTBAR_SLOTS
+from simcraft_sim.malmo.handlers import HandlerTable
+from simcraft_sim.malmo.state import CONTINUOUS, DISCRETE
+from simcraft_sim.mission import elements as xml
+
+_WAYS = ("north", "south", "west", "east")
+_STEPS: dict[str, tuple[int, ...]] = {f"move{way}": (1,) for way in _WAYS} | dict.fromkeys(
+    ("move", "strafe", "turn", "look"), (1, -1)
+)
+_LEAPS: dict[str, tuple[int, ...]] = {f"jump{way}": (1,) for way in _WAYS}
+_ARGUMENTS: dict[int, dict[str, tuple[int, ...]]] = {
+    DISCRETE: _STEPS | dict.fromkeys(("jumpmove", "attack", "use", "jumpuse"), (1,)),
+    CONTINUOUS: dict.fromkeys(("move", "strafe", "turn", "pitch"), (1, 0, -1))
+    | dict.fromkeys(("jump", "crouch", "attack", "use"), (1, 0)),
+}
+_PLACING = ("use", "jumpuse", "place")
+
+
+def takers(handlers: HandlerTable) -> dict[str, int]:
+    """For each verb that is accepted, the kind of the first handler that takes it."""
+    chain = handlers.table["commands"][0][["verbs", "kind"]].tolist()
+    return {word: kind for verbs, kind in reversed(chain) for word, verb in VERB_NAMED.items() if verbs >> verb & 1}
+
+
+def default_actions(mission: xml.Mission, handlers: HandlerTable) -> list[str]:
+    """One command each, as a script would send it, since quotas and rewards count commands."""
+    taken = takers(handlers)
+    discrete = _ARGUMENTS[DISCRETE] | ({} if "jumpmove" in taken else _LEAPS)
+    arguments = _ARGUMENTS | {DISCRETE: discrete}
+    actions = [
+        f"{verb} {value}"
+        for kind, verbs in arguments.items()
+        for verb, values in verbs.items()
+        for value in values * (taken.get(verb) == kind)
+    ]
+    carried = {thing.slot for thing in (mission.inventory or xml.Inventory()).things if thing.slot < HOTBAR_SLOTS}
+    actions += [f"{verb} 1" for slot in sorted(carried) if (verb := f"hotbar.{slot + 1}") in taken and carried != {0}]
+    return actions + _recipes(mission, taken) or [""]
+
+
+def _recipes(mission: xml.Mission, taken: dict[str, int]) -> list[str]:
+    """Commands that make what the mission pays for."""
+    wanted = {
+        name for handler in mission.handlers for spec in getattr(handler, "items", ()) for name in spec.type.split()
+    }
+    verbs = [verb for verb in ("craft", "craftNearby", "smeltNearby") if verb.lower() in taken]
+    return [f"{verb} {name}" for verb in verbs for name in sorted(wanted)]
+
+
+def steering(handlers: HandlerTable) -> list[str]:
+    """One row, with a line for each continuous command."""
+    taken = takers(handlers)
+    if not (lines := [f"{verb} 0" for verb in _ARGUMENTS[CONTINUOUS] if taken.get(verb) == CONTINUOUS]):
+        raise InputError("continuous needs a mission with <ContinuousMovementCommands>; leave it out")
+    return ["\n".join(lines)]
+
+
+def check_actions(actions: Sequence[str], handlers: HandlerTable) -> None:
+    taken = takers(handlers)
+    for line in (line for action in actions for line in action.splitlines()):
+        read_command(line)
+        if line.partition(" ")[0].lower() not in taken:
+            raise InputError(f"no handler of the mission takes the action {line!r}; use {', '.join(taken) or 'none'}")
+
+
+def may_change_the_world(actions: Sequence[str], carries: bool) -> bool:
+    verbs = {line.partition(" ")[0].lower() for action in actions for line in action.splitlines()}
+    return not verbs.isdisjoint(("attack", "chat", *_PLACING * carries))

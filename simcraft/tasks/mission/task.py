@@ -1,0 +1,161 @@
+"""A mission's options, and the task that follows from its handlers."""
+
+import copy
+import dataclasses
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+from gymnasium.spaces import Box
+from pydantic import BeforeValidator, Field
+
+from simcraft.checked import checked, option
+from simcraft.tasks.mission import actions, senses
+from simcraft.tasks.mission.layout import HANDLERS, PARTS, Layout, Part
+from simcraft.tasks.mission.pool import pool_of
+from simcraft.tasks.mission.room import bounds_of, capacity_for
+from simcraft.tasks.mission.sources import MOST_LEVELS, parsed, texts_from, texts_of
+from simcraft.tasks.task import Options, Task, check_ground
+from simcraft_sim.compiled.records import Table
+from simcraft_sim.errors import InputError, MissionError
+from simcraft_sim.malmo.handlers import MS_A_TICK, HandlerTable
+from simcraft_sim.malmo.state import CONTINUOUS
+from simcraft_sim.mission import elements as xml
+from simcraft_sim.mission.decorators import is_unseeded
+from simcraft_sim.mission.elements import Mission
+from simcraft_sim.mission.video import lens_of, producers_of
+
+HELD_OUT = 64
+STEERING_TICKS = 4
+NEAREST_REACH, FURTHEST_REACH = 8, 24
+
+
+def _words(given: Any) -> Any:
+    return [word.strip() for word in given.split(";")] if isinstance(given, str) else given
+
+
+Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
+Levels = Annotated[int, Field(ge=0, le=MOST_LEVELS // 2)]
+
+
+@dataclass(frozen=True)
+class MissionOptions(Options):
+    xml: tuple[str, ...] = option((), "a mission's file or text, a list of them, or a function from a seed to one")
+    pool: Annotated[Levels, Field(ge=1)] = option(256, "levels to draw, from a function or an unseeded decorator")
+    held_out: Levels = option(0, f"further levels, kept for evaluation; {HELD_OUT} if levels are drawn")
+    set_up: Words = option((), "chat commands to send as each episode starts, separated by semicolons")
+    actions: Words = option((), "the command of each action, likewise (default: those that the handlers take)")
+    continuous: bool = option(False, "an action is the arguments of the continuous commands, all sent at once")
+    ticks: Annotated[int, Field(ge=0, le=1000)] = option(0, "a step's length; 0 is 1, or 4 with continuous commands")
+    max_steps: Annotated[int, Field(ge=1, lt=2**31)] = option(10_000, "an episode is cut short after this many")
+    parts: Annotated[tuple[Part, ...], BeforeValidator(_words)] = option(PARTS, "which the observation may hold")
+    nearest: Annotated[int, Field(ge=1, le=256)] = option(8, "how many of the nearby entities are observed")
+    success: Words = option((), "the quit descriptions that are successes (default: any goal that pays)")
+    capacity: Annotated[int, Field(ge=1, le=256)] = option(1, "multiplies the room that each world has to change")
+
+
+class MissionTask(Task[MissionOptions]):
+    """Play a Malmo mission, or a pool of them."""
+
+    name = "mission"
+    options_class = MissionOptions
+    memory_record = senses.Memory
+    when_full = "for a mission, that is the option capacity, such as capacity=4"
+    observe = staticmethod(senses.observe)
+    score = staticmethod(senses.score)
+    xml: ClassVar[Callable[[int], Any] | None] = None
+    """What a subclass plays, unless it is given another."""
+
+    @classmethod
+    def completed(cls, options: dict[str, Any]) -> dict[str, Any]:
+        if (source := options.get("xml", cls.xml)) is None:
+            raise InputError("a mission needs xml=, a file's path; on the command line, give that as the task")
+        is_drawn = callable(source)
+        texts = [] if is_drawn else texts_of(source)
+        is_drawn = is_drawn or any(is_unseeded(parsed(text)) for text in texts)
+        options = {"held_out": HELD_OUT * is_drawn, **options, "xml": texts}
+        if not texts:
+            sizes = checked(cls.options_class, options, f"{cls.name} option")
+            texts = options["xml"] = texts_from(source, sizes.pool + sizes.held_out)
+        return (_camera_of(parsed(texts[0])) if options.get("observation") == "pixels" else {}) | options
+
+    def __init__(self, options: MissionOptions) -> None:
+        super().__init__(options)
+        pool = pool_of(options.xml, options.pool, options.held_out, options.set_up)
+        self.variants = tuple(_trimmed(variant, options) for variant in pool.variants)
+        self.mission, self.pool, self.held_out = self.variants[0], pool.levels, pool.held_out
+        descriptions: dict[str, int] = {}
+        first, *others = (HandlerTable(variant, descriptions=descriptions) for variant in self.variants)
+        if any(_interface(variant) != _interface(self.mission) for variant in self.variants):
+            raise MissionError("the missions of a pool must have the same command and observation handlers")
+
+        actions.check_actions(options.actions, first)
+        usual = actions.steering(first) if options.continuous else actions.default_actions(self.mission, first)
+        self.actions, self.continuous = options.actions or usual, options.continuous
+        if self.continuous:
+            self.actions = ["\n".join(self.actions)]
+        ticks = options.ticks or (STEERING_TICKS if CONTINUOUS in actions.takers(first).values() else 1)
+        self.step_ticks, self.frame_ms = (ticks, ticks), max(ticks, 3) * MS_A_TICK
+        has_hands = actions.may_change_the_world(self.actions, pool.has_blocks_to_carry)
+        self.capacity = capacity_for(pool, first, has_hands, options.capacity)
+
+        self.layout = layout = Layout(pool, first, options.parts, options.nearest)
+        if not layout.width:
+            raise InputError(f"the mission has no handler for {' or '.join(options.parts)}; add stats to parts")
+        self.state_space = Box(-1, 1, (layout.width,), np.float32)
+        self.sights = layout.sights()
+        longest = min(max(int(each.table["time_limit"][0]) for each in (first, *others)), options.max_steps * ticks)
+        own = {"max_steps": options.max_steps, "time_scale": 1 / longest, "goals": _goals(options, descriptions)}
+        self.settings = Table.of(senses.Settings, **layout.settings(), **own)
+        low, high = bounds_of(pool)
+        self.reach = int(np.clip(max((high - low)[::2]) * 2 // 3, NEAREST_REACH, FURTHEST_REACH))
+
+        self.training_seconds = 10
+        self.learner_settings = {
+            **{"worlds": 512, "horizon": 32, "minibatch": 2048, "width": 128 if layout.width > 64 else 64},
+            **{"discount": 0.97, "gae_lambda": 0.9, "entropy_weight": 0.05, "learning_rate": 4e-3},
+            "reward_scale": 1 / (max(map(abs, _rewards(self.mission.handlers)), default=0) or 1),
+        }
+        self.add_camera()
+
+    def fitted_to(self, mission: Mission) -> Self:
+        check_ground(mission, self.mission.world.generator_string, "the level")
+        task = copy.copy(self)
+        task.mission, task.variants = dataclasses.replace(self.mission, decorators=()), ()
+        return task
+
+
+def _camera_of(mission: xml.Mission) -> dict[str, Any]:
+    """The options that give the frames which the mission asks for."""
+    kinds, lens = {type(producer) for producer in producers_of(mission)}, lens_of(mission)
+    exact = "+".join(["depth"] * (xml.DepthProducer in kinds) + ["map"] * (xml.ColourMapProducer in kinds))
+    camera = exact or ("rgbd" if lens.channels == 4 else "rgb")
+    return {"camera": camera, "resolution": lens[:2], "viewpoint": lens.viewpoint} if kinds else {}
+
+
+def _trimmed(mission: xml.Mission, options: MissionOptions) -> xml.Mission:
+    """Without the frames and senses that go unread, and with the stats."""
+    parts = options.parts if options.observation == "state" else ()
+    unread = xml.Producer, xml.ObservationFromFullStats, *(HANDLERS[part] for part in HANDLERS.keys() - set(parts))
+    handlers = (handler for handler in mission.handlers if not isinstance(handler, unread))
+    return dataclasses.replace(mission, handlers=(xml.ObservationFromFullStats(), *handlers))
+
+
+def _interface(mission: xml.Mission) -> list[Any]:
+    """What an agent sends and senses. Markers and absolute grids may lie elsewhere in each level."""
+    handlers = HandlerTable(mission)
+    return [actions.takers(handlers), handlers.readings, handlers.blank_senses(0).lengths]
+
+
+def _goals(options: MissionOptions, descriptions: dict[str, int]) -> int:
+    for description in set(options.success) - descriptions.keys():
+        known = ", ".join(descriptions) or "none; give its quit handlers some"
+        raise InputError(f"no ending has the description {description!r}; the mission has {known}")
+    return sum(1 << bit for bit, description in enumerate(descriptions) if description in options.success)
+
+
+def _rewards(elements: tuple[Any, ...]) -> Iterator[float]:
+    for fields in (vars(element) for element in elements if dataclasses.is_dataclass(element)):
+        yield from (fields[name] for name in ("reward", "reward_for_death") if name in fields)
+        yield from (reward for value in fields.values() if isinstance(value, tuple) for reward in _rewards(value))
