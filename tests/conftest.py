@@ -22,6 +22,12 @@ def pytest_runtest_setup(item):
         stop(f"the shared material is not at {SHARED}; set SIMCRAFT_SHARED")
 
 
+@pytest.fixture(autouse=True)
+def _own_state(monkeypatch, request):
+    """So that no test trusts a task file on the user's behalf."""
+    monkeypatch.setattr("platformdirs.user_state_path", lambda _: request.getfixturevalue("tmp_path") / ".state")
+
+
 @pytest.fixture
 def facing(monkeypatch):
     """Registers the tests' own continuous task."""

@@ -1,6 +1,7 @@
 """Finding a task by its name. Nothing of a task is imported until it is asked for."""
 
 import pkgutil
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -52,10 +53,11 @@ def is_task_file(name: object) -> bool:
     return str(name).lower().endswith(".py")
 
 
-def task_class(name: "str | type[Task[Any]]") -> "type[Task[Any]]":
+def task_class(name: "str | PathLike[str] | type[Task[Any]]") -> "type[Task[Any]]":
     """From a task's name, its Gymnasium id, or the path of a mission or of a Python file."""
     if isinstance(name, type):
         return name
+    name = str(name)
     if is_task_file(name):
         from simcraft.tasks.files import task_in
 
@@ -76,4 +78,10 @@ def make_task(name: "str | type[Task[Any]]", /, preset: str | None = None, **opt
     if preset is not None and preset not in task.presets:
         raise InputError(f"{task.name} has no preset {preset!r}; choose from {', '.join(task.presets) or 'none'}")
     given = {**({"xml": name} if is_mission_file(name) else {}), **task.presets.get(preset or "", {}), **options}
-    return task(checked(task.options_class, task.completed(given), f"{task.name} option"))
+    made = task(checked(task.options_class, task.completed(given), f"{task.name} option"))
+    for part in ("mission", "actions", "state_space", "observe", "score"):
+        if not hasattr(made, part):
+            raise InputError(f"the task {task.name} has no `{part}`, which every task must set")
+    if made.options.observation == "pixels" and not made.channels:
+        raise InputError(f"the task {task.name} has no pixels; end its __init__ with self.add_camera()")
+    return made
