@@ -4,7 +4,7 @@ import functools
 import math
 import secrets
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode
@@ -14,7 +14,7 @@ from simcraft import kernels
 from simcraft.kernels import EVALUATION_SEEDS, Episode, Schedule
 from simcraft.rows import parts_of
 from simcraft.tasks.camera import observe_pixels, pixel_format, set_aside
-from simcraft.tasks.task import Task
+from simcraft.tasks.task import Illustrated, Task
 from simcraft_sim.backend import Backend, Commands, command_table
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.cpu import Cpu
@@ -23,6 +23,9 @@ from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import InputError, WorldFaultError
 from simcraft_sim.mission.video import lens_of
 from simcraft_sim.simulator import Simulator
+
+if TYPE_CHECKING:
+    from simcraft.overhead import Overhead
 
 MAX_WORLDS = 1 << 22
 
@@ -236,9 +239,23 @@ class Batch:
     def render(self, mode: str) -> tuple[Any, ...]:
         if not self.started:
             raise InputError("call reset() before the first render()")
+        if not isinstance(self.task, Illustrated):
+            return tuple(map(self._overhead.text if mode == "ansi" else self._overhead.picture, range(self.count)))
         draw = self.task.text if mode == "ansi" else self.task.picture
         senses, memories = self.backend.senses.copy_to_host(), self.memories.copy_to_host()
         return tuple(draw(senses[index], memories[index]) for index in range(self.count))
+
+    def map(self) -> tuple[NDArray[np.uint8], tuple[int, int]]:
+        """The first world's level from above, and the x and z of its top left corner."""
+        return self.task.map(self.backend.senses[0]) if isinstance(self.task, Illustrated) else self._overhead.map(0)
+
+    @functools.cached_property
+    def _overhead(self) -> "Overhead":
+        from simcraft.overhead import Overhead
+
+        if not isinstance(self.backend, Simulator):
+            raise InputError(f"{self.task.name} is drawn from the simulator's world; watch the game in its own window")
+        return Overhead(self.backend, self.task.reach)
 
     def _advance(self, start: int, stop: int) -> bool:
         faulted = self._play(start, stop)

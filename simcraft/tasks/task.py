@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, Protocol, Self, TypeVar, runtime_checkable
 
 import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete
@@ -196,9 +196,7 @@ class Task(Generic[OptionsT]):
 
     def watching_handlers(self) -> tuple[AgentHandler, ...]:
         """Grids and ranges that only `picture` and `text` need."""
-        from simcraft.tasks import overhead
-
-        return overhead.handlers(self.reach, self.capacity.entities > 0) if type(self).picture is Task.picture else ()
+        return ()
 
     def watched(self) -> Self:
         """This task, with those after its own."""
@@ -221,21 +219,17 @@ class Task(Generic[OptionsT]):
         )
         self.mission, self.variants = next(missions), tuple(missions)
 
-    def picture(self, senses: Any, memory: Any) -> NDArray[np.uint8]:
-        from simcraft.tasks import overhead
 
-        return overhead.picture(senses, self.reach)
+@runtime_checkable
+class Illustrated(Protocol):
+    """A task that draws its own pictures, from its senses. Any other is shown from above, in the simulator alone."""
+
+    def picture(self, senses: Any, memory: Any) -> NDArray[np.uint8]: ...
 
     def map(self, senses: Any) -> tuple[NDArray[np.uint8], tuple[int, int]]:
         """The level from above at a pixel a block, from its first senses, and the x and z of its top left corner."""
-        from simcraft.tasks import overhead
 
-        return overhead.floor_plan(senses, self.reach)
-
-    def text(self, senses: Any, memory: Any) -> str:
-        from simcraft.tasks import overhead
-
-        return overhead.text(senses, self.reach)
+    def text(self, senses: Any, memory: Any) -> str: ...
 
 
 def check_ground(mission: Mission, generator: str, arena: str) -> None:

@@ -44,7 +44,7 @@ def _most_telling_first(pair: Pair) -> tuple[bool, bool, int]:
 
 def _map_of(batch: Batch, seed: int) -> dict[str, Any]:
     batch.reset(seed)
-    colours, (x, z) = batch.task.map(batch.backend.senses[0])
+    colours, (x, z) = batch.map()
     Image.fromarray(colours).save(png := io.BytesIO(), "PNG")
     depth, width, _ = colours.shape
     return {"png": base64.b64encode(png.getvalue()).decode(), "x": x, "z": z, "width": width, "depth": depth}

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcraft_sim.compiled import records
-from simcraft_sim.compiled.kernels import OPTIONS, Kernel, Launch, named_for_cache
+from simcraft_sim.compiled.kernels import OPTIONS, Kernel, Launch, is_cacheable, named_for_cache
 from simcraft_sim.compiled.pipeline import KernelCompiler
 from simcraft_sim.errors import InputError
 
@@ -90,4 +90,6 @@ def _loop(kernel: Kernel, crewed: bool) -> Any:
                 raised |= kernel(np.uintp(index), *arrays)
         return raised
 
-    return numba.njit(cache=True, nogil=True, pipeline_class=KernelCompiler, **OPTIONS)(named_for_cache(loop, kernel))
+    return numba.njit(cache=is_cacheable(kernel), nogil=True, pipeline_class=KernelCompiler, **OPTIONS)(
+        named_for_cache(loop, kernel)
+    )

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 import numba
 import numpy as np
-from numba.extending import overload
+from numba.extending import is_jitted, overload
 from numpy.typing import NDArray
 
 from simcraft_sim.compiled.pipeline import InlineRuleCompiler, RareRuleCompiler, RuleCompiler
@@ -99,6 +99,11 @@ class Device(Protocol):
 
         `size` is how many bytes of frames the work writes for each world.
         """
+
+
+def is_cacheable(kernel: Kernel) -> bool:
+    """Not if it calls an ordinary Numba function, as a user's is: there is no telling what that depends on."""
+    return not any(map(is_jitted, inspect.getclosurevars(kernel).nonlocals.values()))
 
 
 def named_for_cache(launcher: F, kernel: Kernel) -> F:
