@@ -14,11 +14,12 @@ from simcraft import kernels
 from simcraft.kernels import EVALUATION_SEEDS, Episode, Schedule
 from simcraft.rows import parts_of
 from simcraft.tasks.camera import observe_pixels, pixel_format, set_aside
+from simcraft.tasks.compiling import compiling
 from simcraft.tasks.task import Illustrated, Task
 from simcraft_sim.backend import Backend, Commands, command_table
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.cpu import Cpu
-from simcraft_sim.compiled.kernels import Device, in_turn
+from simcraft_sim.compiled.kernels import Device, Kernel, Launch, in_turn
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import InputError, WorldFaultError
 from simcraft_sim.mission.video import lens_of
@@ -108,14 +109,18 @@ class Batch:
         act = kernels.act_continuously if task.continuous else kernels.act
         self._act = device.bind(act, episodes, self.actions, table.to(device).records, commands.records, chosen)
         self._play = backend.stepper(commands, chosen)
-        self._judge = device.bind(judge, *progress, schedules, *own, senses, chosen, *results)
-        self._deal = device.bind(deal, *progress, schedules, *own, self.levels.records, choices, self.seeds)
+        self._judge = self._bind(judge, *progress, schedules, *own, senses, chosen, *results)
+        self._deal = self._bind(deal, *progress, schedules, *own, self.levels.records, choices, self.seeds)
         self._reset = backend.resetter(self.levels, choices, self.seeds)
-        self._begin = device.bind(begin, *progress, *own, senses, *views)
+        self._begin = self._bind(begin, *progress, *own, senses, *views)
         if task.channels:
             self._add_pixels(chosen, views[0] if task.state_with_pixels else zeros(np.uint8, 0), same_step)
         parts = episodes, *own, senses, self.levels.records, choices
         self._extend = device.bind(kernels.extending(extend), *parts) if extend else None
+
+    def _bind(self, kernel: Kernel, *arrays: Any) -> Launch:
+        with compiling(self.task):
+            return self.device.bind(kernel, *arrays)
 
     def _add_pixels(self, chosen: Any, states: Any, same_step: bool) -> None:
         bind = functools.partial(self.device.bind, crewed=True)

@@ -14,5 +14,5 @@ from simcraft_sim.compiled.records import F32, F64, I32, Bool, Record, Table, it
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.level import CUBOID, add_draw
 
-rule = numba.njit(boundscheck=True)
-"""An ordinary Numba function, in which a wrong index raises."""
+rule = numba.njit(boundscheck=True, _nrt=True)
+"""An ordinary Numba function, in which a wrong index raises. It may make arrays, though its caller does not."""
