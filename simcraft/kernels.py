@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simcraft.tasks.task import FAILED, LASTED, PLAYING, SUCCEEDED, TIMED_OUT
-from simcraft_sim.backend import LOST, Commands, Senses, Verb
+from simcraft_sim.backend import LOST, Commands, Senses, Verb, copy_commands
 from simcraft_sim.compiled.chance import NEXT_EPISODE, split
 from simcraft_sim.compiled.kernels import Kernel, inline_rule
 from simcraft_sim.compiled.records import I64, U64, Array, Bool, Record, items
@@ -54,9 +54,7 @@ def act(
     if not chosen[index]:
         episode.bad_action |= not episode.over
         return not episode.over
-    source, target = items(table[int(action)].lines), items(commands[index].lines)
-    for line in range(len(source)):
-        target[line].verb, target[line].value = source[line].verb, source[line].value
+    copy_commands(table[int(action)], commands[index])
     return False
 
 

@@ -14,7 +14,7 @@ from simcraft_bridge.frames import COLOUR_MAP, FrameFormat, check_size, for_a_wi
 from simcraft_bridge.observations import MINECRAFT
 from simcraft_bridge.pool import InTurn, call_off, check_anyone_left, executor_for, note_drop
 from simcraft_bridge.staging import Staging
-from simcraft_sim.backend import LOST, TIME_UP, Backend, Verb, command_text
+from simcraft_sim.backend import LOST, TIME_UP, Backend, Verb, command_texts
 from simcraft_sim.compiled.cpu import Cpu
 from simcraft_sim.compiled.kernels import Launch
 from simcraft_sim.compiled.records import Table
@@ -22,10 +22,10 @@ from simcraft_sim.errors import InputError
 from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.malmo.timing import step_lengths
 from simcraft_sim.mission.elements import Mission
-from simcraft_sim.mission.orders import order_text
 from simcraft_sim.profile import TIMINGS, Profile
 
 MAX_ENTITIES = 255  # in one observation
+REMEMBERED = 1024
 
 _Work = dict[int, Callable[[], object]]
 """For each of some worlds, what its client is to do."""
@@ -105,18 +105,21 @@ class MalmoBackend(Backend):
         return reset
 
     def stepper(self, commands: Table, chosen: Any) -> Launch:
-        all_lines, in_words = commands["lines"], functools.lru_cache(1024)(self._in_words)
-        all_orders = commands["orders"]
+        rows, in_words = commands[:], dict[bytes, tuple[list[str], str]]()
+
+        def words_for(index: int) -> tuple[list[str], str]:
+            if (key := commands.memory[index].tobytes()) not in in_words:
+                if len(in_words) > REMEMBERED:  # continuous actions never repeat
+                    in_words.clear()
+                in_words[key] = self._in_words(rows[index])
+            return in_words[key]
 
         def step(start: int, stop: int) -> bool:
             self._draw_lengths(start, stop)
             lengths, is_chosen, steps = self._lengths.tolist(), chosen.tolist(), _Work()
             worlds = [index for index in range(start, stop) if is_chosen[index]]
             for index in worlds:
-                lines = all_lines[index].tolist()
-                client, (texts, move) = self.clients[index], in_words(*lines)
-                if all_orders.shape[1]:
-                    texts = _with_orders(texts, lines, all_orders[index])
+                client, (texts, move) = self.clients[index], words_for(index)
                 # Games that do not pause share a length, or all would stand idle until the longest was over.
                 ticks = lengths[index if client.lock_step else worlds[0]]
                 steps[index] = functools.partial(client.begin_step, texts, ticks, move)
@@ -125,15 +128,15 @@ class MalmoBackend(Backend):
 
         return step
 
-    def _in_words(self, *lines: tuple[float, int]) -> tuple[list[str], str]:
+    def _in_words(self, commands: Any) -> tuple[list[str], str]:
         """The commands, and the last that is a discrete move."""
-        texts, move = [], ""
-        for value, verb in lines:
-            if verb != Verb.NONE:
-                texts.append(command_text(verb, value))
-                if self._moves >> verb & 1 and (value or verb not in (Verb.MOVE, Verb.STRAFE)):  # `move 0` is refused
-                    move = texts[-1]
-        return texts, move
+        texts, lines = command_texts(commands), [line for line in commands["lines"].tolist() if line[1] != Verb.NONE]
+        moves = [
+            text
+            for text, (value, verb) in zip(texts, lines, strict=True)
+            if self._moves >> verb & 1 and (value or verb not in (Verb.MOVE, Verb.STRAFE))  # `move 0` is refused
+        ]
+        return texts, "".join(moves[-1:])
 
     def _run_until_one_plays(self, steps: _Work) -> None:
         starts, self._starts = self._starts, {}
@@ -205,12 +208,3 @@ class MalmoBackend(Backend):
         futures.wait([self._executor.submit(client.close) for client in self.clients])
         self._executor.shutdown()
         self._executor = InTurn()
-
-
-def _with_orders(texts: list[str], lines: list[tuple[float, int]], orders: Any) -> list[str]:
-    """A slash command's line holds only the number of its order."""
-    sent = (line for line in lines if line[1] != Verb.NONE)
-    return [
-        f"chat {order_text(orders[int(value) - 1])}" if verb == Verb.CHAT and value else text
-        for text, (value, verb) in zip(texts, sent, strict=True)
-    ]

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from simcraft_sim.backend import VERB_NAMED, read_command
+from simcraft_sim.backend import read_command
 from simcraft_sim.errors import InputError
 from simcraft_sim.item_kinds import HOTBAR_SLOTS
 from simcraft_sim.malmo.handlers import HandlerTable
-from simcraft_sim.malmo.state import CONTINUOUS, DISCRETE
 from simcraft_sim.mission import elements as xml
 
+DISCRETE, CONTINUOUS = xml.DiscreteMovementCommands.__name__, xml.ContinuousMovementCommands.__name__
 _WAYS = ("north", "south", "west", "east")
 _STEPS: dict[str, tuple[int, ...]] = {f"move{way}": (1,) for way in _WAYS} | dict.fromkeys(
     ("move", "strafe", "turn", "look"), (1, -1)
 )
 _LEAPS: dict[str, tuple[int, ...]] = {f"jump{way}": (1,) for way in _WAYS}
-_ARGUMENTS: dict[int, dict[str, tuple[int, ...]]] = {
+_ARGUMENTS: dict[str, dict[str, tuple[int, ...]]] = {
     DISCRETE: _STEPS | dict.fromkeys(("jumpmove", "attack", "use", "jumpuse"), (1,)),
     CONTINUOUS: dict.fromkeys(("move", "strafe", "turn", "pitch"), (1, 0, -1))
     | dict.fromkeys(("jump", "crouch", "attack", "use"), (1, 0)),
@@ -22,10 +22,9 @@ _ARGUMENTS: dict[int, dict[str, tuple[int, ...]]] = {
 _PLACING = ("use", "jumpuse", "place")
 
 
-def takers(handlers: HandlerTable) -> dict[str, int]:
-    """For each verb that is accepted, the kind of the first handler that takes it."""
-    chain = handlers.table["commands"][0][["verbs", "kind"]].tolist()
-    return {word: kind for verbs, kind in reversed(chain) for word, verb in VERB_NAMED.items() if verbs >> verb & 1}
+def takers(handlers: HandlerTable) -> dict[str, str]:
+    """For each verb that is accepted, the first handler that takes it."""
+    return {verb.lower(): handler for handler, verbs in reversed(handlers.verbs.items()) for verb in verbs}
 
 
 def default_actions(mission: xml.Mission, handlers: HandlerTable) -> list[str]:
@@ -44,7 +43,7 @@ def default_actions(mission: xml.Mission, handlers: HandlerTable) -> list[str]:
     return actions + _recipes(mission, taken) or [""]
 
 
-def _recipes(mission: xml.Mission, taken: dict[str, int]) -> list[str]:
+def _recipes(mission: xml.Mission, taken: dict[str, str]) -> list[str]:
     """Commands that make what the mission pays for."""
     wanted = {
         name for handler in mission.handlers for spec in getattr(handler, "items", ()) for name in spec.type.split()

@@ -20,7 +20,6 @@ from simcraft.tasks.task import Options, Task, check_ground
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import InputError, MissionError
 from simcraft_sim.malmo.handlers import MS_A_TICK, HandlerTable
-from simcraft_sim.malmo.state import CONTINUOUS
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.decorators import is_unseeded
 from simcraft_sim.mission.elements import Mission
@@ -95,7 +94,7 @@ class MissionTask(Task[MissionOptions]):
         self.actions, self.continuous = options.actions or usual, options.continuous
         if self.continuous:
             self.actions = ["\n".join(self.actions)]
-        ticks = options.ticks or (STEERING_TICKS if CONTINUOUS in actions.takers(first).values() else 1)
+        ticks = options.ticks or (STEERING_TICKS if actions.CONTINUOUS in actions.takers(first).values() else 1)
         self.step_ticks, self.frame_ms = (ticks, ticks), max(ticks, 3) * MS_A_TICK
         has_hands = actions.may_change_the_world(self.actions, pool.has_blocks_to_carry)
         self.capacity = capacity_for(pool, first, has_hands, options.capacity)
