@@ -5,16 +5,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from simcraft_sim.backend import SEES_BLOCK, SEES_ENTITY, SEES_NOTHING
-from simcraft_sim.blocks import BY_KIND, BY_NAME, KIND, META_SHIFT, UNKNOWN
+from simcraft_sim.blocks import BY_KIND, BY_NAME, KIND, UNKNOWN, state_seen, words_of
 from simcraft_sim.entity_kinds import ENTITY_KINDS, ENTITY_NAMED, ITEM, MOBS, PLAYER, UNKNOWN_ENTITY
 from simcraft_sim.item_kinds import (
-    HAS_VARIANTS,
     HOTBAR_SLOTS,
     ITEM_KIND,
     ITEM_KINDS,
     ITEM_META_SHIFT,
     ITEM_NAMES,
     SLOTS,
+    WORDS,
+    item_words,
 )
 from simcraft_sim.mission import elements as xml
 
@@ -22,7 +23,6 @@ SIGHT, INVENTORY = "LineOfSight", "inventory"
 HELD_SLOT = "currentItemIndex"
 LARGEST, LARGEST_STACK = 1e18, 127
 _MOTION = ("x", "y", "z", "motionX", "motionY", "motionZ", "yaw", "pitch")
-_KEYS = {"colour": "colour", "variant": "variant", "face": "facing"}
 
 Json = Mapping[str, Any]
 
@@ -136,30 +136,19 @@ def _kind(name: str) -> int:
     return kind if kind > ITEM else UNKNOWN_ENTITY
 
 
-def _meta(name: str, about: Json) -> int:
-    block = BY_NAME[name]
-    return next((meta for meta, word in block.metas if word == about.get(_KEYS[block.attribute])), 0)
-
-
 def _item(name: Any, about: Json) -> int:
-    kind = ITEM_KINDS.get(name, UNKNOWN)
-    return kind | _meta(name, about) << ITEM_META_SHIFT if kind <= KIND and HAS_VARIANTS[kind] else kind
-
-
-def _words(kind: int, meta: int) -> dict[str, str]:
-    block = BY_KIND[kind]
-    return {_KEYS[block.attribute]: dict(block.metas)[meta]} if meta in dict(block.metas) else {}
+    kind, (attribute, words) = ITEM_KINDS.get(name, UNKNOWN), WORDS.get(name, ("", ()))
+    return kind | (words.index(about[attribute]) if about.get(attribute) in words else 0) << ITEM_META_SHIFT
 
 
 def _named_item(item: int) -> tuple[str, dict[str, str]]:
-    kind = item & ITEM_KIND
-    return ITEM_NAMES[kind], _words(kind, item >> ITEM_META_SHIFT) if kind <= KIND and HAS_VARIANTS[kind] else {}
+    return ITEM_NAMES[item & ITEM_KIND], item_words(item)
 
 
 def _sight(sight: Json) -> tuple[Any, ...]:
     name, stack, state, kind = sight["type"], (0, 0), 0, 0
     if sight["hitType"] == "block":
-        state = BY_NAME[name].kind | _meta(name, sight) << META_SHIFT if name in BY_NAME else UNKNOWN
+        state = state_seen(name, sight) if name in BY_NAME else UNKNOWN
     elif sight["hitType"] == "item":
         stack, kind = (_item(name, sight), _count(sight["stackSize"])), ITEM
     else:
@@ -171,7 +160,7 @@ def _sight(sight: Json) -> tuple[Any, ...]:
 def _sight_json(*fields: Any) -> dict[str, Any]:
     x, y, z, distance, yaw, pitch, (item, count), state, kind, sees, in_range = fields
     if sees == SEES_BLOCK:
-        about = {"hitType": "block", "type": BY_KIND[state & KIND].name, **_words(state & KIND, state >> META_SHIFT)}
+        about = {"hitType": "block", "type": BY_KIND[state & KIND].name, **words_of(state)}
     elif kind == ITEM:
         name, words = _named_item(item)
         about = {"hitType": "item", "type": name, **words, "stackSize": count, "yaw": yaw, "pitch": pitch}

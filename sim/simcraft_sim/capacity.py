@@ -8,19 +8,24 @@ from typing import Any
 
 import numpy as np
 
-from simcraft_sim.blocks import KIND, LIQUID, TRAITS
+from simcraft_sim.blocks import BURNS, FALLS, FUEL, KIND, LEAFY, LIQUID, SPRIG, TRAITS, UNCOMMON
 from simcraft_sim.camera.state import Face
 from simcraft_sim.compiled.hashing import slots_for
 from simcraft_sim.compiled.records import Table
+from simcraft_sim.entity_kinds import ANIMALS
 from simcraft_sim.errors import InputError, MissionError
 from simcraft_sim.item_kinds import SLOTS
 from simcraft_sim.minecraft.cells import CHUNK_CELLS, CHUNK_SHIFT, LINE, RECENT
 from simcraft_sim.minecraft.explosions import BLASTED_WORDS
+from simcraft_sim.minecraft.placing import LIVELY
 from simcraft_sim.minecraft.state import FullWorld, PlainWorld, World
 from simcraft_sim.mission.level import CONTAINER, ITEM
+from simcraft_sim.mission.orders import KILL, NO_LOOT, RESIST, SUMMON, TALK
 
 MAX_BYTES = 16 << 30
 MAX_CHUNKS = 1 << 17
+MOST_RESTLESS, MOST_DROPS = 1 << 15, 1 << 10
+"""The room that is kept, at most, for drawn blocks that could burn, decay or fall, and for plants that could break."""
 
 
 @dataclass(frozen=True)
@@ -49,14 +54,18 @@ class Capacity:
     def for_levels(cls, levels: Table, like: "Capacity") -> "Capacity":
         """The window of `like`, with room for these levels and for whatever may happen in them."""
         draws = [levels[index]["draws"][: levels[index]["count"]] for index in range(len(levels))]
-        liquid, things, stocks = (max(column) for column in zip(*map(_contents, draws), strict=True))
+        liquid, restless, things, stocks = (max(column) for column in zip(*map(_contents, draws), strict=True))
+        uncommon = any(_needs_every_rule(levels[index]) for index in range(len(levels)))
         things += 2 * levels.lengths.get("orders", 0)
+        lively = like.entities or things or liquid or stocks or uncommon or any(_volume(each, LIVELY) for each in draws)
+        things += min(max(_volume(each, SPRIG) for each in draws), MOST_DROPS)
         return dataclasses.replace(
             like,
             chunks=chunks_drawn(levels) * (1 + 2 * (liquid > 0)) + max(like.chunks, cls.chunks // 4),
-            updates=max(like.updates, cls.updates) + 4 * liquid,
+            updates=max(like.updates, cls.updates) + 4 * liquid + restless,
             disturbed=max(like.disturbed, cls.disturbed),
-            entities=things + max(like.entities, cls.entities) if like.entities or things or liquid or stocks else 0,
+            entities=things + max(like.entities, cls.entities) if lively else 0,
+            full=like.full or uncommon,
             stocks=like.stocks + stocks,
             touched=max(like.touched, cls.touched),
         )
@@ -102,12 +111,24 @@ class Capacity:
         )
 
 
-def _contents(draws: Any) -> tuple[int, int, int]:
-    """How many cells of liquid, entities and dispensers are drawn."""
-    blocks = draws[draws["shape"] < ITEM]
-    wet = blocks[TRAITS[blocks["state"] & KIND] & LIQUID != 0]
-    volumes = math.prod((wet[f"{axis}1"].astype(int) - wet[f"{axis}0"] + 1).clip(0) for axis in "xyz")
-    return int(np.sum(volumes)), len(draws) - len(blocks), int(np.sum(blocks["shape"] == CONTAINER))
+def _contents(draws: Any) -> tuple[int, int, int, int]:
+    """How many cells of liquid, other cells that may need updates, entities and dispensers are drawn."""
+    restless = _volume(draws, LEAFY | FALLS | (BURNS | FUEL) * bool(_volume(draws, BURNS)))
+    things, stocks = int(np.sum(draws["shape"] >= ITEM)), int(np.sum(draws["shape"] == CONTAINER))
+    return _volume(draws, LIQUID), min(restless, MOST_RESTLESS), things, stocks
+
+
+def _volume(draws: Any, traits: int) -> int:
+    """Of the draws of blocks that have any of these traits."""
+    chosen = draws[(draws["shape"] < ITEM) & (TRAITS[draws["state"] & KIND] & traits != 0)]
+    return int(np.sum(math.prod((chosen[f"{axis}1"].astype(int) - chosen[f"{axis}0"] + 1).clip(0) for axis in "xyz")))
+
+
+def _needs_every_rule(level: Any) -> bool:
+    orders = level["orders"][: level["order_count"]]
+    blocks = _volume(level["draws"][: level["count"]], UNCOMMON) or (TRAITS[level["pattern"] & KIND] & UNCOMMON).any()
+    mobs = (orders["kind"][orders["what"] == SUMMON] > max(ANIMALS)).any()
+    return bool(blocks or mobs or not np.isin(orders["what"], (TALK, SUMMON, KILL, RESIST, NO_LOOT)).all())
 
 
 def chunks_drawn(levels: Table) -> int:

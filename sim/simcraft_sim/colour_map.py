@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simcraft_sim.blocks import AIR, BY_KIND, KIND, META_SHIFT, UNKNOWN
+from simcraft_sim.blocks import AIR, BY_KIND, KIND, META_SHIFT, UNKNOWN, attributes_of
 from simcraft_sim.camera.looks import entity_look, look_of
-from simcraft_sim.camera.spots import BOTTOM, FACE_SHIFT, LOOK, SURFACE, TOP
+from simcraft_sim.camera.spots import BOTTOM, FACE_SHIFT, FIRST_ENTITY, LOOK, SURFACE, TOP
 from simcraft_sim.entity_kinds import ENTITY_KINDS, FIREBALL, ITEM, OWN_LOOKS, PLAYER
 from simcraft_sim.errors import InputError
 from simcraft_sim.mission.elements import ColourMapProducer
@@ -29,7 +29,7 @@ CLOUDS, SUN, MOON, BLACK = "bfceee", "ffff00", "ffffff", "000000"
 PLAYER_CLASS = "net.minecraft.client.entity.EntityPlayerSP"  # Malmo hashes this, since a player has no entity name
 
 _OWN_BOTTOMS = {"sandstone", "red_sandstone", "quartz_block"}
-_OWN_TOPS = _OWN_BOTTOMS | {"grass", "log", "dispenser", "hay_block", "bone_block", "stone_slab", "double_stone_slab"}
+_OWN_TOPS = _OWN_BOTTOMS | {"grass", "log", "log2", "dispenser", "hay_block", "bone_block", "stone_slab"}
 _ENTITIES = {int(entity_look(kind)): entity.name for kind, entity in OWN_LOOKS.items()}
 _FROM_THE_ATLAS = (ENTITY_KINDS[ITEM].name, ENTITY_KINDS[FIREBALL].name)  # so no <ColourSpec> reaches them
 
@@ -37,12 +37,12 @@ _FROM_THE_ATLAS = (ENTITY_KINDS[ITEM].name, ENTITY_KINDS[FIREBALL].name)  # so n
 def texture_of(look: int, face: int) -> str:
     """Such as `Pig`, `wool RED` or `log birch top`. A block's first variant goes unnamed."""
     kind = look & KIND
-    if kind == AIR or kind not in BY_KIND:
+    if kind == AIR or kind >= FIRST_ENTITY or kind not in BY_KIND:
         return SKY if kind == AIR else _ENTITIES.get(kind, NO_TEXTURE)
     block = BY_KIND[kind]
     words = [block.name]
-    if block.attribute != "face" and (variant := dict(block.metas[1:]).get(look >> META_SHIFT, "top")) != "top":
-        words.append(variant)  # but not a slab's half
+    if look >> META_SHIFT and look >> META_SHIFT in block.states:
+        words += [word for key, word in attributes_of(look).items() if key in ("colour", "variant")]
     if block.name in _OWN_TOPS:
         own_bottom = face == BOTTOM and block.name in _OWN_BOTTOMS
         words.append("bottom" if own_bottom else "top" if face in (TOP, BOTTOM) else "side")
@@ -55,10 +55,10 @@ def textures_of(state: int) -> set[str]:
 
 def textures_of_kind(kind: int) -> set[str]:
     """Those of an entity's look, or of a block's first variant."""
-    return textures_of(kind) if kind in BY_KIND else {texture_of(kind, TOP)}
+    return textures_of(kind) if kind in BY_KIND and kind not in _ENTITIES else {texture_of(kind, TOP)}
 
 
-STATES = [kind | meta << META_SHIFT for kind, block in BY_KIND.items() for meta, _ in block.metas or [(0, "")]]
+STATES = [kind | meta << META_SHIFT for kind, block in BY_KIND.items() for meta in block.states]
 _LOOKS = [(int(look_of(state, face)), face) for state in STATES for face in FACES]
 KIND_OF = {NO_TEXTURE: UNKNOWN} | {
     texture_of(look, face): look & KIND for look, face in (*_LOOKS, *((look, TOP) for look in _ENTITIES))

@@ -10,15 +10,16 @@ from simcraft_sim.backend import Commands, Senses
 from simcraft_sim.blocks import (
     CUBE,
     FENCE,
+    FIRE,
     FRAGILE,
     FUEL,
     IS_AIR,
     IS_LAVA,
     KIND,
     LEAFY,
-    LIQUID,
     SLAB,
     TRAITS,
+    UNCOMMON,
     UPPER_HALF,
 )
 from simcraft_sim.capacity import Capacity
@@ -29,6 +30,8 @@ from simcraft_sim.errors import Fault, MissionError, WorldFaultError
 from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.malmo.state import Agent
 from simcraft_sim.minecraft.cells import CHUNK_CELLS, FIRE_DUE
+from simcraft_sim.minecraft.placing import LIVELY
+from simcraft_sim.minecraft.shapes import FENCE_HEIGHT
 from simcraft_sim.minecraft.state import Terrain
 from simcraft_sim.mission.elements import Mission, Placement
 from simcraft_sim.mission.flat import HEIGHT, flat_world
@@ -42,7 +45,8 @@ def build_terrain(mission: Mission, capacity: Capacity, head_start: int = 0) -> 
     """If liquids settle within the head start, that is done here once, and no world has to."""
     drawing = levels_of([dataclasses.replace(mission, placement=Placement(0.5, ALOFT, 0.5))])
     roomy = Capacity.for_levels(drawing, capacity)
-    scratch = dataclasses.replace(roomy, entities=roomy.entities * bool(capacity.entities)).worlds(1)
+    entities = roomy.entities * bool(capacity.entities)
+    scratch = dataclasses.replace(roomy, entities=entities, full=capacity.full).worlds(1)
     flat = _flat_fields(mission, capacity, scratch.lengths["window"])
     scratch["window"][:] = flat["window"]
 
@@ -94,16 +98,17 @@ def _flat_fields(mission: Mission, capacity: Capacity, window_cells: int) -> dic
     flat = flat_world(mission.world.generator_string)
     layers = np.array(flat.layers, np.uint16)
     traits = TRAITS[layers & KIND]
-    if np.any(traits & (FRAGILE | LEAFY | FENCE)):
-        raise MissionError("a flat world's layer of fire, carpet, leaves, fences or the like is not simulated; draw it")
+    if np.any(layers & KIND == FIRE):
+        raise MissionError("a flat world's layer of fire is not simulated; draw it")
     (x0, y0, z0), (width, height, depth) = capacity.corner, capacity.sides
     if y0 < 0 or y0 + height > HEIGHT:
         raise MissionError(f"the window must lie within heights 0 to {HEIGHT - 1}")
-    if not capacity.entities and np.any(traits & LIQUID):
+    if np.any(traits & (LIVELY if not capacity.entities else 0 if capacity.full else UNCOMMON)):
         raise WorldFaultError(0, Fault.PLAIN_WORLD)
     air, fuel, lava = (np.flatnonzero(traits & trait) for trait in (IS_AIR, FUEL, IS_LAVA))
     top = np.flatnonzero(traits != IS_AIR).max(initial=-1)
-    surface = top + (0.5 if traits[top] & SLAB and not layers[top] & UPPER_HALF else 1)
+    floor = top + (0.5 if traits[top] & SLAB and not layers[top] & UPPER_HALF else 1)
+    surface = max(floor, np.flatnonzero(traits & FENCE).max(initial=-2) + FENCE_HEIGHT)
     edge = BORDER if len(lava) else -BORDER
     return {
         **{"x0": x0, "y0": y0, "z0": z0, "width": width, "height": height, "depth": depth},
@@ -115,8 +120,9 @@ def _flat_fields(mission: Mission, capacity: Capacity, window_cells: int) -> dic
             air.min(initial=HEIGHT),
             fuel.min(initial=HEIGHT),
             fuel.max(initial=-1),
-            bool(traits[top] & (CUBE | SLAB)),
+            bool(traits[top] & (CUBE | SLAB)) and surface == floor,
         ),
+        "precarious": bool(np.any(traits & FRAGILE)),
         "humid": flat.humid,
         "window": np.resize(layers[y0 : y0 + height].repeat(width * depth), window_cells),
         "layers": layers,

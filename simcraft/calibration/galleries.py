@@ -5,8 +5,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from simcraft.calibration.probe import CLEAR_UP, CONTINUOUS, FEET, NO_LOOT, Probe, Step, filmed, probe_mission
-from simcraft_sim.blocks import AIR, BY_KIND, FIRE, FRAGILE, KIND, LIQUID, TRAITS, attributes_of, state_of
+from simcraft_sim.blocks import (
+    AIR,
+    BURNS,
+    BY_KIND,
+    CUBE,
+    FIRE,
+    KIND,
+    LIQUID,
+    NETHERRACK,
+    TRAITS,
+    Form,
+    attributes_of,
+    kinds_like,
+    state_of,
+)
 from simcraft_sim.colour_map import STATES, textures_of
+from simcraft_sim.minecraft.redstone import LIT_LAMP
+from simcraft_sim.minecraft.support import HANGS, NEEDS, OFFERS
 from simcraft_sim.mission import elements as xml
 
 STAGE_Z = -24  # the camera faces north from here, away from the other probes
@@ -18,16 +34,23 @@ SIZE = 480, 360
 FIRES = 3  # a fire's faces each take one of two textures, by its place
 LOADING_TICKS = 20  # for the game to draw the chunks
 FLOWING_TICKS = 40
+_HOLDERS = kinds_like("stone dirt sand farmland soul_sand ice log")
 
 
 def _exhibits() -> list[int]:
     """A state for each texture. Cubes go first, so that planks are not shown by a fence, and those of most textures."""
     shown, states = textures_of(AIR), []
-    for state in sorted(STATES, key=lambda state: (_has(state, FRAGILE), -len(textures_of(state)))):
+    drawable = [state for state in STATES if _drawn_as(state) == state]
+    for state in sorted(drawable, key=lambda state: (not _has(state, CUBE), -len(textures_of(state)))):
         if not textures_of(state) <= shown:
             shown |= textures_of(state)
             states.append(state)
     return states
+
+
+def _drawn_as(state: int) -> int:
+    attributes = dict(attributes_of(state))
+    return state_of(attributes.pop("type"), **attributes)
 
 
 def _has(state: int, trait: int) -> bool:
@@ -45,26 +68,44 @@ def _block(x: int, y: int, z: int, state: int) -> xml.DrawBlock:
     return xml.DrawBlock(x, y, z, **attributes)
 
 
-def _cubes(states: Iterable[int]) -> list[xml.DrawBlock]:
-    return [_block(x, FEET, z, state) for state, (x, z) in zip(states, _places(11, 2), strict=False)]
+def _cubes(states: Iterable[int]) -> Iterator[xml.DrawBlock]:
+    for state, (x, z) in zip(states, _places(11, 2), strict=False):
+        if state == LIT_LAMP:
+            yield xml.DrawBlock(x, FEET - 1, z, type="redstone_block")
+        yield _block(x, FEET, z, state)
 
 
-def _oddities(states: Sequence[int]) -> Iterator[xml.DrawBlock]:
-    """Liquids still and flowing, what needs a support, and overhead, what has an underside of its own."""
+def _oddities(states: Iterable[int]) -> Iterator[xml.DrawBlock]:
+    """Blocks that are no cubes, each facing the camera and with what holds it."""
+    for state, (x, z) in zip(states, _places(7, 2), strict=False):
+        block = BY_KIND[state & KIND]
+        holder = next(kind for kind in _HOLDERS if OFFERS[kind] & NEEDS[block.kind] or not NEEDS[block.kind])
+        state = state_of(block.name, face="SOUTH") if HANGS[block.kind] else state
+        yield _block(x, FEET - 1, z, holder)
+        if HANGS[block.kind] or block.name == "cocoa":
+            yield _block(x, FEET, z - 1, holder)
+        yield _block(x, FEET, z, state)
+        if block.form in (Form.DOOR, Form.TALL_PLANT):
+            yield xml.DrawBlock(x, FEET + 1, z, type=block.name, variant="upper")
+
+
+def _liquids(states: Sequence[int]) -> Iterator[xml.DrawBlock]:
+    """Still and flowing, and overhead, what has an underside of its own."""
     places = _places(5, 3)
     for name in ("water", "lava"):
         for length, (x, z) in zip((1, 2), places, strict=False):
             yield from (xml.DrawBlock(x + along, FEET - 1, z, type="air") for along in range(length))
             yield xml.DrawBlock(x, FEET - 1, z, type=f"flowing_{name}")
-    fragile = [state for state in states if _has(state, FRAGILE)] + [FIRE] * (FIRES - 1)
-    for state, (x, z) in zip(fragile, places, strict=False):
-        yield xml.DrawBlock(x, FEET - 1, z, type="netherrack" if state == FIRE else "dirt")
-        if (block := BY_KIND[state & KIND]).attribute == "face":
-            yield xml.DrawBlock(x, FEET, z - 1, type="stone")
-        yield _block(x, FEET, z, state_of(block.name, face="SOUTH") if block.attribute == "face" else state)
+    for _, (x, z) in zip(range(FIRES), places, strict=False):
+        yield from (_block(x, FEET - 1, z, NETHERRACK), _block(x, FEET, z, FIRE))
     hung = [state for state in states if any(name.endswith(" bottom") for name in textures_of(state))]
     for state, (x, z) in zip(hung, _places(len(hung), 3), strict=False):
         yield _block(x, FEET + 7, z - 3, state)
+
+
+def _pages(name: str, states: Sequence[int], each: int) -> Iterator[tuple[str, Sequence[int]]]:
+    for number, start in enumerate(range(0, len(states), each), 1):
+        yield f"{name} {number}", states[start : start + each]
 
 
 def _gallery(name: str, draws: Iterable[xml.Drawing], height: int, pitch: float, ticks: int) -> Probe:
@@ -89,11 +130,14 @@ _SUMMONS = (
 _DROPS = [xml.DrawItem(x, FEET, -3, type=name) for x, name in enumerate(("apple", "log", "diamond"), -1)]
 _NORTH = xml.Placement(0.5, FEET, 0.5, 180)
 _STATES = _exhibits()
+_CUBES = [state for state in _STATES if _has(state, CUBE)]
+_SHAPES = [state for state in _STATES if not _has(state, CUBE | LIQUID | BURNS)]
 _LOADING = Step(ticks=LOADING_TICKS)
 
 GALLERIES = (
-    _gallery("blocks", _cubes(s for s in _STATES if not _has(s, FRAGILE | LIQUID)), 11, 45, LOADING_TICKS),
-    _gallery("liquids and plants", _oddities(_STATES), 3, 12, FLOWING_TICKS),
+    *(_gallery(name, _cubes(states), 11, 45, LOADING_TICKS) for name, states in _pages("cubes", _CUBES, 110)),
+    *(_gallery(name, _oddities(states), 7, 40, LOADING_TICKS) for name, states in _pages("shapes", _SHAPES, 42)),
+    _gallery("liquids and fire", _liquids(_STATES), 3, 12, FLOWING_TICKS),
     _filmed(
         "entities",
         probe_mission("entities", _DROPS, start=_NORTH),

@@ -87,7 +87,7 @@ def test_nearby_entities_are_read_and_written():
     ("sight", "expected"),
     [
         (POINT | {"hitType": "block", "type": "wool", "colour": "RED"}, (SEES_BLOCK, 35 + 14 * 256, 0, (0, 0))),
-        (POINT | {"hitType": "block", "type": "dispenser", "facing": "WEST"}, (SEES_BLOCK, 23 + 4 * 256, 0, (0, 0))),
+        (POINT | {"hitType": "block", "type": "ladder", "prop_facing": "west"}, (SEES_BLOCK, 65 + 4 * 256, 0, (0, 0))),
         (TURNED | {"hitType": "entity", "type": "Fireball"}, (SEES_ENTITY, 0, FIREBALL, (0, 0))),
         (
             TURNED | {"hitType": "item", "type": "log", "variant": "birch", "stackSize": 2},

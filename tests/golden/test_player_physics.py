@@ -3,16 +3,16 @@ import json
 import numpy as np
 import pytest
 
-from simcraft_sim.blocks import BY_NAME
+from simcraft_sim.blocks import attributes_of, state_with
 from simcraft_sim.capacity import Capacity
-from tests.game import Game, cuboid, mission
+from simcraft_sim.mission import elements as xml
+from tests.game import Game, mission
 from tests.shared import for_each
 
 
 def drawn(fill):
-    kind = BY_NAME[fill["block"]]
-    attributes = {kind.attribute: dict(kind.metas)[fill["meta"]]} if kind.metas else {}
-    return cuboid(fill["block"], *fill["from"], *fill["to"], **attributes)
+    attributes = attributes_of(state_with(fill["block"], fill.get("meta", 0)))
+    return xml.DrawCuboid(*fill["from"], *fill["to"], **attributes)
 
 
 @for_each("golden/player-physics/*.json")

@@ -8,7 +8,6 @@ import pytest
 
 from simcraft_bridge.observations import ObservationFormat, parse_observation
 from simcraft_bridge.recording import read_recording
-from simcraft_sim.blocks import BY_NAME
 from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.mission import elements as xml
 from tests.game import mission
@@ -28,9 +27,7 @@ def test_they_are_written_as_the_game_wrote_them(name, flat):
     assert whole
     for theirs in whole:
         form.read(theirs, theirs, senses)
-        sight = {key: value for key, value in theirs.get("LineOfSight", {}).items() if not key.startswith("prop_")}
-        if sight.get("hitType") == "block" and sight["type"] not in BY_NAME:
-            continue
+        sight = theirs.get("LineOfSight", {})
         ours = json.loads(form.write(senses, defaultdict(int), ()))
         assert ours.get("LineOfSight", {}) == pytest.approx(sight)
         inventories = [

@@ -6,7 +6,7 @@ upright face wins a tie. So a frame does not depend on how the blocks are stored
 
 import numpy as np
 
-from simcraft_sim.blocks import AIR, CUBE, FENCE, LIQUID
+from simcraft_sim.blocks import AIR, CUBE, INTRICATE, LIQUID
 from simcraft_sim.camera.looks import surface_of
 from simcraft_sim.camera.projection import face_on, for_faces
 from simcraft_sim.camera.shapes import is_exposed, ornament_parts, part_of
@@ -79,7 +79,7 @@ def _mend(world: World, terrain: Terrain, scene: Scene, at: Cell) -> None:
     x, y, z = at
     if max(abs(x - scene.x), abs(z - scene.z)) >= REACH:
         return
-    reach = int(traits_of(neighbours(world, terrain, x, y, z)) & (FENCE | LIQUID) != 0)  # their shapes follow it
+    reach = int(traits_of(neighbours(world, terrain, x, y, z)) & (INTRICATE | LIQUID) != 0)  # they follow it
     low, high = (x - reach, y - reach, z - reach), (x + reach, y + reach, z + reach)
     for side in range(SIDES):
         _cut_out(scene, side, low, high)
@@ -127,6 +127,9 @@ def _list_layers(world: World, terrain: Terrain, scene: Scene, side: int, low: C
         cell, beyond = layers[y] + 0, layers[y + step] + 0 if 0 <= y + step < HEIGHT else AIR
         if cell == AIR or (traits(cell) & traits(beyond) & CUBE):
             continue
+        if ornament_parts(cell):  # endless ones are marched
+            scene.painted = False
+            return
         # No stored block lies so far out, so that the shape is the layer's own.
         run = _run_of(world, terrain, (scene.x + 2 * REACH, y, scene.z + 0), cell, side)
         if not _is_exposed(cell, beyond, run, side):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from simcraft_sim.blocks import Block
+from simcraft_sim.blocks import Block, metas_with
 from simcraft_sim.item_kinds import ITEM_KINDS, ITEM_META_SHIFT, item_of, item_words
 from simcraft_sim.malmo import state
 from simcraft_sim.minecraft.bodies import COLLECTED, CRAFTED, DISCARDED, SMELTED
@@ -90,8 +90,8 @@ def block_metas(block: Block, spec: xml.BlockSpec) -> int:
     """A colour or variant that the block does not have stops a reward, but not a quit."""
     metas = ANY_META
     for attribute, words in (("colour", spec.colour.split()), ("variant", spec.variant.split())):
-        if words and block.attribute == attribute:
-            metas &= sum(1 << meta for meta, word in block.metas if word in words)
+        if words and (matching := metas_with(block.name, attribute, words)) is not None:
+            metas &= matching
         elif words and not isinstance(spec, xml.BlockQuit):
             metas = 0
     return metas

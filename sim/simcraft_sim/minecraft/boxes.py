@@ -3,24 +3,14 @@
 import math
 from typing import Any, NamedTuple
 
-from simcraft_sim.blocks import (
-    CARPET,
-    COLLIDES,
-    CUBE,
-    FENCE,
-    KIND,
-    LADDER,
-    META_SHIFT,
-    PLATE,
-    SAPLING,
-    SOUL_SAND,
-    TORCH,
-    UPPER_HALF,
-)
+import numpy as np
+
+from simcraft_sim.block_shapes import BOXES, COLLISION, UNITS
+from simcraft_sim.blocks import COLLIDES, CUBE, INTRICATE
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.minecraft.bodies import Player
-from simcraft_sim.minecraft.cells import STATE, cell_at, traits
-from simcraft_sim.minecraft.fences import FAR, FENCE_HEIGHT, NEAR, fence_links, fence_outline, fence_part
+from simcraft_sim.minecraft.cells import cell_at, traits
+from simcraft_sim.minecraft.shapes import FENCE_HEIGHT, meta_of, parts_at, parts_of
 from simcraft_sim.minecraft.state import Terrain, World, unless_plain
 
 X, Y, Z = range(3)
@@ -98,43 +88,23 @@ def overlap(a: Box, b: Box) -> bool:
 
 
 @inline_rule
+def listed_box(part: int) -> Box:
+    """From the corner of its cell."""
+    box = BOXES[np.uintp(part)]
+    return Box(box[0] / UNITS, box[1] / UNITS, box[2] / UNITS, box[3] / UNITS, box[4] / UNITS, box[5] / UNITS)
+
+
+@inline_rule
+def _is_one_box(cell: int) -> bool:
+    return traits(cell) & (COLLIDES | INTRICATE) == COLLIDES
+
+
+@inline_rule
 def shape_of(cell: int) -> Box:
-    """What a block that collides, or a plate, fills of its cell. Of a fence, that is the post."""
-    if traits(cell) & CUBE:
+    """What a block that collides fills of its cell. For an intricate one, this is the whole cell."""
+    if traits(cell) & (CUBE | INTRICATE):
         return Box(0.0, 0.0, 0.0, 1.0, 1.0, 1.0)
-    if cell & KIND == CARPET:
-        return Box(0.0, 0.0, 0.0, 1.0, 1 / 16, 1.0)
-    if traits(cell) & PLATE:
-        return Box(1 / 16, 0.0, 1 / 16, 15 / 16, 1 / 16, 15 / 16)
-    if cell & KIND == SOUL_SAND:
-        return Box(0.0, 0.0, 0.0, 1.0, 14 / 16, 1.0)
-    if cell & KIND == LADDER:
-        face, clear = (cell & STATE) >> META_SHIFT, 13 / 16
-        return Box(clear * (face == 4), 0.0, clear * (face == 2), 1 - clear * (face == 5), 1.0, 1 - clear * (face == 3))
-    if traits(cell) & FENCE:
-        return Box(NEAR, 0.0, NEAR, FAR, 1.0, FAR)
-    bottom = 0.5 if cell & UPPER_HALF else 0.0
-    return Box(0.0, bottom, 0.0, 1.0, bottom + 0.5, 1.0)
-
-
-@inline_rule
-def outline_of(world: World, terrain: Terrain, x: int, y: int, z: int, cell: int) -> Box:
-    """What rays meet of the block in this cell, from the cell's corner."""
-    if traits(cell) & FENCE:
-        x0, z0, x1, z1 = fence_outline(fence_links(world, terrain, x, y, z))
-        return Box(x0, 0.0, z0, x1, 1.0, z1)
-    if cell & KIND == SAPLING:
-        return Box(0.1, 0.0, 0.1, 0.9, 0.8, 0.9)
-    return torch_outline(cell) if cell & KIND == TORCH else shape_of(cell)
-
-
-@inline_rule
-def torch_outline(cell: int) -> Box:
-    face = (cell & STATE) >> META_SHIFT
-    if face == 5:
-        return Box(0.4, 0.0, 0.4, 0.6, 0.6, 0.6)
-    x, z = 0.35 * (1 + (face == 2) - (face == 1)), 0.35 * (1 + (face == 4) - (face == 3))
-    return Box(x, 0.2, z, x + 0.3, 0.8, z + 0.3)
+    return listed_box(parts_of(cell, COLLISION, meta_of(cell))[0])
 
 
 @rule
@@ -160,9 +130,9 @@ def obstructed(world: World, terrain: Terrain, box: Box) -> bool:
         for x in range(floor(box.x0), ceil(box.x1)):
             for y in range(floor(box.y0), ceil(box.y1)):
                 cell = cell_at(world, terrain, x, y, z)
-                if traits(cell) & COLLIDES and overlap(box, shifted(shape_of(cell), x, y, z)):
+                if _is_one_box(cell) and overlap(box, shifted(shape_of(cell), x, y, z)):
                     return True
-    return _fence_gap(world, terrain, box, Y, box.y0 - 2, 1.0) < math.inf  # from below any that the box could overlap
+    return _part_gap(world, terrain, box, Y, box.y0 - 2, 1.0) < math.inf  # from below any that the box could overlap
 
 
 @inline_rule
@@ -198,12 +168,12 @@ def _clip_ahead(world: World, terrain: Terrain, ahead: Box, axis: int, face: flo
         for x in range(floor(ahead.x0), ceil(ahead.x1)):
             for y in range(floor(ahead.y0), ceil(ahead.y1)):
                 cell = cell_at(world, terrain, x, y, z)
-                if traits(cell) & COLLIDES:
+                if _is_one_box(cell):
                     block = shifted(shape_of(cell), x, y, z)
                     gap = block[axis] - face if distance > 0 else face - block[axis + 3]
                     if gap >= 0 and overlap(ahead, block):
                         allowed = min(allowed, gap)
-    return math.copysign(min(allowed, _fence_gap(world, terrain, ahead, axis, face, distance)), distance)
+    return math.copysign(min(allowed, _part_gap(world, terrain, ahead, axis, face, distance)), distance)
 
 
 def _no_gap(*_: Any) -> float:
@@ -211,23 +181,23 @@ def _no_gap(*_: Any) -> float:
 
 
 @unless_plain(_no_gap)
-def _fence_gap(world: World, terrain: Terrain, ahead: Box, axis: int, face: float, distance: float) -> float:
-    """From a face to the nearest post or arm in the space ahead of it."""
-    return _nearest_fence(world, terrain, ahead, axis, face, distance) if world.heights.traits & FENCE else math.inf
+def _part_gap(world: World, terrain: Terrain, ahead: Box, axis: int, face: float, distance: float) -> float:
+    """From a face to the nearest box of an intricate block in the space ahead of it."""
+    return _nearest_part(world, terrain, ahead, axis, face, distance) if world.heights.traits & INTRICATE else math.inf
 
 
 @rule
-def _nearest_fence(world: World, terrain: Terrain, ahead: Box, axis: int, face: float, distance: float) -> float:
+def _nearest_part(world: World, terrain: Terrain, ahead: Box, axis: int, face: float, distance: float) -> float:
     nearest = math.inf
     for z in range(floor(ahead.z0), ceil(ahead.z1)):
         for x in range(floor(ahead.x0), ceil(ahead.x1)):
             for y in range(floor(ahead.y0 + 1 - FENCE_HEIGHT), ceil(ahead.y1)):
-                if not traits(cell_at(world, terrain, x, y, z)) & FENCE:
+                cell = cell_at(world, terrain, x, y, z)
+                if not traits(cell) & INTRICATE:
                     continue
-                links = fence_links(world, terrain, x, y, z)
-                for link in range(5):  # for a side with no arm, this gives the post
-                    x0, z0, x1, z1 = fence_part(links & 1 << link)
-                    part = Box(x + x0, y + 0.0, z + z0, x + x1, y + FENCE_HEIGHT, z + z1)
+                first, stop = parts_at(world, terrain, x, y, z, cell, COLLISION)
+                for index in range(first, stop):
+                    part = shifted(listed_box(index), x, y, z)
                     gap = part[axis] - face if distance > 0 else face - part[axis + 3]
                     if gap >= 0 and overlap(ahead, part):
                         nearest = min(nearest, gap)

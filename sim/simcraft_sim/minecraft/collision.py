@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from simcraft_sim.blocks import KIND, SOUL_SAND, STICKY
+from simcraft_sim.blocks import BOUNCES, KIND, SOUL_SAND, STICKY, TANGLES
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import (
@@ -18,22 +18,28 @@ from simcraft_sim.minecraft.boxes import (
     floor,
     grown,
     obstructed,
+    position,
     set_box,
     shifted,
     swept,
+    traits_among,
 )
-from simcraft_sim.minecraft.cells import cell_at
+from simcraft_sim.minecraft.cells import cell_at, traits
 from simcraft_sim.minecraft.health import PIERCING, hurt
-from simcraft_sim.minecraft.state import Terrain, World
+from simcraft_sim.minecraft.state import Terrain, World, if_full
 
 STEP_HEIGHT = float(np.float32(0.6))
 EDGE_STEP = 0.05
 SAFE_DROP = 3
+WEB_DRAG, WEB_SINK = 0.25, float(np.float32(0.05))
 
 
 @rule
 def move(world: World, terrain: Terrain, player: Player, dx: float, dy: float, dz: float) -> None:
     start = box_of(player)
+    if _is_tangled(world, terrain, start):
+        dx, dy, dz = dx * WEB_DRAG, dy * WEB_SINK, dz * WEB_DRAG
+        player.vx, player.vy, player.vz, player.peak = 0.0, 0.0, 0.0, start.y0
     if player.sneaking and player.on_ground:
         dx, dz = _keep_to_edge(world, terrain, start, dx, dz)
     box, x, rise, z = travel(world, terrain, start, dx, dy, dz, bool(player.on_ground))
@@ -41,13 +47,33 @@ def move(world: World, terrain: Terrain, player: Player, dx: float, dy: float, d
     player.blocked = x != dx or z != dz
     player.on_ground = rise != dy and dy < 0
     player.vx = player.vx if x == dx else 0.0
-    player.vy = player.vy if rise == dy else 0.0
     player.vz = player.vz if z == dz else 0.0
+    if rise != dy and not _bounce(world, terrain, player):
+        player.vy = 0.0
     if player.on_ground and player.peak - box.y0 >= 2:
         _land(player, player.peak - box.y0)
     player.peak = box.y0 if player.on_ground else max(player.peak, box.y0)
     if world.heights.traits & STICKY and (player.vx or player.vz):
         _sink_in_soul_sand(world, terrain, player)
+
+
+@if_full()
+def _is_tangled(world: World, terrain: Terrain, box: Box) -> bool:
+    return traits_among(world, terrain, grown(box, -0.001, -0.001), TANGLES) != 0
+
+
+@if_full()
+def _bounce(world: World, terrain: Terrain, player: Player) -> bool:
+    """Slime gives back all of a fall, and slows a walk, unless the player sneaks. Says whether it did."""
+    if not (world.heights.traits & BOUNCES and player.on_ground) or player.sneaking:
+        return False
+    x, y, z = position(player)
+    if not traits(cell_at(world, terrain, floor(x), floor(y - 0.2), floor(z))) & BOUNCES:
+        return False
+    player.vy, player.peak = abs(player.vy), y
+    if player.vy < 0.1:
+        player.vx, player.vz = player.vx * (0.4 + 0.2 * player.vy), player.vz * (0.4 + 0.2 * player.vy)
+    return True
 
 
 @inline_rule

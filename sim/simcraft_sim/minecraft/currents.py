@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from simcraft_sim.blocks import CARPET, COLLIDES, IS_WATER, KIND, META_SHIFT, PLATE
+from simcraft_sim.blocks import DAMS, IS_WATER, META_SHIFT
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.minecraft.boxes import Box, Point, ceil, floor, length
 from simcraft_sim.minecraft.cells import STATE, cell_at, traits
@@ -20,7 +20,7 @@ def level_of(cell: int, liquid: int) -> int:
 
 @inline_rule
 def stops_liquid(cell: int) -> bool:
-    return traits(cell) & (COLLIDES | PLATE) != 0 and cell & KIND != CARPET
+    return traits(cell) & DAMS != 0
 
 
 @inline_rule

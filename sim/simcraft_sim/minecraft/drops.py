@@ -2,21 +2,21 @@
 
 import numpy as np
 
-from simcraft_sim.blocks import KIND, LEAVES, META_SHIFT, SAPLING, STONE, WOODS
+from simcraft_sim.blocks import KIND, LEAFY, LEAVES, META_SHIFT, SAPLING, UPPER_HALF, WOODS
 from simcraft_sim.compiled.chance import Stream, below, uniform
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import ITEM
-from simcraft_sim.item_kinds import HAS_VARIANTS, ITEM_KINDS, ITEM_META_SHIFT
-from simcraft_sim.materials import DROP, FEWEST_DROPS, MOST_DROPS
+from simcraft_sim.item_kinds import ITEM_KINDS, ITEM_META_SHIFT
+from simcraft_sim.materials import DROP, FEWEST_DROPS, MOST_DROPS, PAIRED, VARIANT_BITS
 from simcraft_sim.minecraft.bodies import Entity
 from simcraft_sim.minecraft.boxes import Point
-from simcraft_sim.minecraft.cells import place_of
+from simcraft_sim.minecraft.cells import place_of, traits
 from simcraft_sim.minecraft.entities import chance_at, spawn
-from simcraft_sim.minecraft.state import World, unless_plain
+from simcraft_sim.minecraft.state import TILE_DROPS, World, unless_plain
 
-ARROW_ITEM, APPLE = ITEM_KINDS["arrow"], ITEM_KINDS["apple"]
-OAK, JUNGLE = WOODS.index("oak"), WOODS.index("jungle")
+ARROW_ITEM, APPLE, GRAVEL, FLINT = (ITEM_KINDS[name] for name in ("arrow", "apple", "gravel", "flint"))
+OAK, JUNGLE, ACACIA, DARK_OAK = map(WOODS.index, ("oak", "jungle", "acacia", "dark_oak"))
 
 
 @rule
@@ -36,23 +36,25 @@ def toss(world: World, chance: Stream, at: Point, item: int, count: int) -> None
 @inline_rule
 def drops_of(world: World, x: int, y: int, z: int, state: int) -> tuple[int, int]:
     """The item that a block leaves, and how many."""
-    kind, meta = np.uint8(state), state >> META_SHIFT
-    if kind == LEAVES:
-        draw = below(chance_at(world, x, y, z), 200)
-        if draw == 199 and meta == OAK:
+    kind, chance = state & KIND, chance_at(world, x, y, z)
+    variant, fewest, most = state >> META_SHIFT & VARIANT_BITS[kind], FEWEST_DROPS[kind] + 0, MOST_DROPS[kind] + 0
+    if traits(state) & LEAFY:
+        draw, wood = below(chance, 200), variant + (0 if kind == LEAVES else ACACIA)
+        if draw == 199 and wood in (OAK, DARK_OAK):
             return APPLE, 1
-        return SAPLING | meta << ITEM_META_SHIFT, 1 if draw < (5 if meta == JUNGLE else 10) else 0
-    fewest, most = FEWEST_DROPS[kind] + 0, MOST_DROPS[kind] + 0
-    count = fewest + (below(chance_at(world, x, y, z), most - fewest + 1) if most > fewest else 0)
-    if HAS_VARIANTS[kind] and state != STONE and count:
-        return state & KIND | meta << ITEM_META_SHIFT, count
-    return DROP[kind] + 0, count
+        return SAPLING | wood << ITEM_META_SHIFT, 1 if draw < (5 if wood == JUNGLE else 10) else 0
+    if kind == GRAVEL and below(chance, 10) == 0:
+        return FLINT, 1
+    if state & UPPER_HALF and PAIRED[kind]:
+        return 0, 0
+    count = max(fewest + (below(chance, most - fewest + 1) if most > fewest else 0), 0)
+    return kind | variant << ITEM_META_SHIFT if variant and count else DROP[kind] + 0, count
 
 
 @unless_plain(rare=True)
 def drop_block(world: World, x: int, y: int, z: int, state: int) -> None:
     item, count = drops_of(world, x, y, z, state)
-    for _ in range(count):
+    for _ in range(0 if world.rules_off & TILE_DROPS else count):
         scatter(world, x, y, z, item, 1)
     spill(world, x, y, z)
 

@@ -16,7 +16,7 @@ from simcraft_sim.minecraft.drops import drop_block
 from simcraft_sim.minecraft.entities import box_around, chance_at
 from simcraft_sim.minecraft.placing import set_block
 from simcraft_sim.minecraft.rays import in_sight
-from simcraft_sim.minecraft.state import Terrain, World
+from simcraft_sim.minecraft.state import MOB_GRIEFING, Terrain, World
 
 POWER = 1.0
 RAYS_A_SIDE, RAY_STEP, FADING = 16, 0.3, 0.225
@@ -30,7 +30,7 @@ BLASTED_WORDS = -(-(SIDE**3) // 64)
 @rule
 def explode(world: World, terrain: Terrain, player: Player, centre: Point) -> None:
     corner = floor(centre[X] - REACH), floor(centre[Y] - REACH), floor(centre[Z] - REACH)
-    marks = _may_change_blocks(world, terrain, corner)
+    marks = not world.rules_off & MOB_GRIEFING and _may_change_blocks(world, terrain, corner)
     if marks:
         _cast_rays(world, terrain, centre, corner)
     entities = items(world.entities)

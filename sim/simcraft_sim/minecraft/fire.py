@@ -22,12 +22,12 @@ from simcraft_sim.minecraft.cells import (
     traits_of,
     write_cell,
 )
-from simcraft_sim.minecraft.placing import carries_fire, schedule_fire, set_block
-from simcraft_sim.minecraft.state import Terrain, World
+from simcraft_sim.minecraft.placing import schedule_fire, set_block
+from simcraft_sim.minecraft.state import FIRE_TICK, Terrain, World
+from simcraft_sim.minecraft.support import carries_fire
 from simcraft_sim.minecraft.updates import schedule
 
 OLDEST = 15
-DIFFICULTY = 2  # Normal, as Malmo ships
 DOWN, UP = 2, 3
 _REACH = np.array(list(itertools.product(range(-1, 5), range(-1, 2), range(-1, 2))), np.int8)  # dy, dz, dx
 
@@ -43,7 +43,7 @@ def update_fire(world: World, terrain: Terrain, place: int, still_due: int) -> N
         schedule_fire(world, place)
     else:
         write_cell(world, terrain, x, y, z, cell & ~FIRE_DUE)
-    if cell & KIND != FIRE:
+    if (cell & KIND != FIRE) | (world.rules_off & FIRE_TICK != 0):
         return
 
     # Words are set aside whether or not they are needed, so that looking at fewer cells changes no later draw.
@@ -107,7 +107,8 @@ def _spread(world: World, terrain: Terrain, x: int, y: int, z: int, age: int, ke
         for cell in neighbours(world, terrain, i, j, k):
             encouragement = max(encouragement, ENCOURAGEMENT[np.uint8(cell)])
         if encouragement:
-            odds = int(np.int64(np.uint32(encouragement + 40 + 7 * DIFFICULTY) // np.uint32(age + 30))) >> terrain.humid
+            urge = np.uint32(encouragement + 40 + 7 * np.int64(world.difficulty))
+            odds = int(np.int64(urge // np.uint32(age + 30))) >> terrain.humid
             if odds > 0 and below(world.chance, 3 * 100 * max(1, j - y)) < 64 * (odds + 1):
                 set_block(world, terrain, i, j, k, _new_fire(world, age))
 

@@ -12,7 +12,7 @@ from simcraft_sim.minecraft.cells import kind_at, neighbours
 from simcraft_sim.minecraft.currents import stops_liquid
 from simcraft_sim.minecraft.entities import chance_at
 from simcraft_sim.minecraft.placing import set_block
-from simcraft_sim.minecraft.state import Terrain, World
+from simcraft_sim.minecraft.state import FIRE_TICK, Terrain, World
 from simcraft_sim.minecraft.updates import LOADED, RANDOM_UPDATE_CHANCE
 
 HIGHEST_SPARK = 3
@@ -21,7 +21,7 @@ HIGHEST_SPARK = 3
 @inline_rule
 def lava_may_ignite(world: World) -> bool:
     heights = world.heights
-    if heights.traits & (IS_LAVA | FUEL) != IS_LAVA | FUEL:
+    if heights.traits & (IS_LAVA | FUEL) != IS_LAVA | FUEL or world.rules_off & FIRE_TICK:
         return False
     return world.lava.y0 <= heights.highest_fuel and heights.lowest_fuel <= world.lava.y1 + HIGHEST_SPARK
 

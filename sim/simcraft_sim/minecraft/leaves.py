@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from simcraft_sim.blocks import LEAFY, TRUNK
+from simcraft_sim.blocks import LEAFY, META_SHIFT, TRUNK
 from simcraft_sim.compiled.chance import bits_at, fraction, split
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import items
@@ -19,6 +19,7 @@ from simcraft_sim.minecraft.state import Terrain, World, unless_plain
 from simcraft_sim.minecraft.updates import LOADED, RANDOM_UPDATE_CHANCE, empty, schedule, widen
 
 FED_WITHIN = 4
+PERSISTENT = 4 << META_SHIFT  # placed by the player
 LEAF_DUE = 0  # no bit marks its cell
 _LOG_OF_SPARED = math.log(1 - RANDOM_UPDATE_CHANCE)
 
@@ -54,7 +55,8 @@ def survey_leaves(world: World, terrain: Terrain, player: Player) -> None:
 
 @inline_rule
 def is_withered(world: World, terrain: Terrain, x: int, y: int, z: int) -> bool:
-    return traits(cell_at(world, terrain, x, y, z)) & LEAFY != 0 and not _is_fed(world, terrain, x, y, z)
+    cell = cell_at(world, terrain, x, y, z)
+    return traits(cell) & LEAFY != 0 and not cell & PERSISTENT and not _is_fed(world, terrain, x, y, z)
 
 
 @inline_rule

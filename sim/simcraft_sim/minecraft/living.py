@@ -12,6 +12,7 @@ from simcraft_sim.minecraft.cells import DEVICE_DUE, STATE, cell_at, coordinates
 from simcraft_sim.minecraft.devices import tread_on_plates, update_device
 from simcraft_sim.minecraft.drops import drop_block
 from simcraft_sim.minecraft.entities import forget_the_gone, is_animal
+from simcraft_sim.minecraft.falling import land_block
 from simcraft_sim.minecraft.ghasts import tick_ghast, tick_minecart
 from simcraft_sim.minecraft.hands import hand_is_busy, use_hand
 from simcraft_sim.minecraft.igniting import ignite_from_lava, lava_may_ignite
@@ -52,6 +53,9 @@ def update_other_block(world: World, terrain: Terrain, place: int, flag: int) ->
         if is_withered(world, terrain, x, y, z):
             drop_block(world, x, y, z, cell & STATE)
             set_block(world, terrain, x, y, z, AIR)
+        return
+    if flag & STATE:
+        land_block(world, terrain, x, y, z, flag)
         return
     write_cell(world, terrain, x, y, z, cell & ~flag)
     if flag == DEVICE_DUE:

@@ -1,6 +1,6 @@
 """Kernels that carry a reused world's block updates over a reset, which empties their queue."""
 
-from simcraft_sim.blocks import FIRE, FLOWING_LAVA, FLOWING_WATER, KIND, PLATE
+from simcraft_sim.blocks import FALLS, FIRE, FLOWING_LAVA, FLOWING_WATER, KIND, POWERS, WIRED
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import Array
 from simcraft_sim.minecraft.cells import DEVICE_DUE, FIRE_DUE, STATE, cell_at, coordinates, traits, write_cell
@@ -23,7 +23,7 @@ def pause_updates(index: int, worlds: Array[World], terrains: Array[Terrain], pl
 
 @inline_rule
 def resume_updates(index: int, worlds: Array[World], terrains: Array[Terrain], places: Array[int]) -> bool:
-    """Queue those of the paused fires, liquids and plates that were not drawn over."""
+    """Queue those of the paused fires, liquids, switches and sand that were not drawn over."""
     world, terrain = worlds[index], terrains[0]
     for slot in range(len(places)):
         x, y, z = coordinates(places[slot])
@@ -33,6 +33,6 @@ def resume_updates(index: int, worlds: Array[World], terrains: Array[Terrain], p
             schedule_fire(world, places[slot])
         elif cell & KIND in (FLOWING_LAVA, FLOWING_WATER):
             schedule_flow(world, terrain, x, y, z, cell)
-        elif traits(cell) & PLATE:
+        elif traits(cell) & (POWERS | WIRED | FALLS):
             schedule_once(world, terrain, x, y, z, DEVICE_DUE, 1)
     return False

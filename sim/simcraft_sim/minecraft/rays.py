@@ -3,13 +3,15 @@
 import math
 from typing import NamedTuple
 
+from simcraft_sim.block_shapes import OUTLINE
 from simcraft_sim.blocks import COLLIDES, PLATE, SPRIG
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import FIREBALL
-from simcraft_sim.minecraft.boxes import Box, Point, X, Y, Z, floor, grown, outline_of, shifted
+from simcraft_sim.minecraft.boxes import Box, Point, X, Y, Z, floor, grown, listed_box, shifted
 from simcraft_sim.minecraft.cells import cell_at, traits
 from simcraft_sim.minecraft.entities import box_at, is_solid, where
+from simcraft_sim.minecraft.shapes import parts_at
 from simcraft_sim.minecraft.state import Terrain, World
 
 MISS = 2.0
@@ -73,7 +75,10 @@ def _walk(world: World, terrain: Terrain, start: Point, stride: Point, wanted: i
     while True:
         cell = cell_at(world, terrain, x, y, z)
         if traits(cell) & wanted:
-            share, axis = meet_box(shifted(outline_of(world, terrain, x, y, z, cell), x, y, z), start, stride)
+            (first, stop), share, axis = parts_at(world, terrain, x, y, z, cell, OUTLINE), MISS, X
+            for part in range(first, stop):
+                met, across = meet_box(shifted(listed_box(part), x, y, z), start, stride)
+                share, axis = (met, across) if met < share else (share, axis)
             if share != MISS:
                 return BlockHit(share, x, y, z, axis)
         nearest = min(next_x, next_y, next_z)

@@ -39,7 +39,7 @@ class Update(Record):
     rank: I32
     wait: I16
     flag: U16
-    """The bit that marks its cell, which says what is to be updated."""
+    """The bit that marks its cell, which says what is to be updated, or the state of a block that lands there."""
 
 
 class Stock(Record):

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from simcraft_sim.blocks import BY_KIND, META_SHIFT, block_named
+from simcraft_sim.blocks import BY_KIND, state_with
 from simcraft_sim.errors import MissionError
 
 HEIGHT = 256
@@ -39,8 +39,7 @@ def _layers(text: str, version: int) -> list[int] | None:
         return None
     for count, name, meta in (match.groups() for match in matches if match):
         if name.isdigit() and int(name) not in BY_KIND:
-            raise MissionError(f"the block with id {name}, in the generator string, is not simulated")
-        kind = int(name) if name.isdigit() else block_named(name).kind
-        state = kind | (int(meta) if meta and int(meta) < 16 else 0) << META_SHIFT
+            raise MissionError(f"the block with id {name}, in the generator string, is none of Minecraft 1.11.2's")
+        state = state_with(BY_KIND[int(name)].name if name.isdigit() else name, int(meta or 0) * (int(meta or 0) < 16))
         layers += [state] * min(int(count or 1), HEIGHT - len(layers))
     return layers

@@ -41,7 +41,7 @@ def test_a_ray_meets_only_the_part_of_a_fence_in_its_cell(pitch, z):
 
 @pytest.mark.parametrize("name", ["fence", "leaves"])
 def test_a_plain_world_refuses_blocks_that_it_has_no_rules_for(name):
-    with pytest.raises(WorldFaultError, match="leaves, fence"):
+    with pytest.raises(WorldFaultError, match="has no rules for"):
         Game(mission([block(name, 2, 4, 2)]), capacity=PLAIN)
 
 

@@ -115,7 +115,7 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(data):
 @pytest.mark.parametrize(
     ("described", "message"),
     [
-        (mission([block("tnt", 0, 4, 0)]), "'tnt' is not simulated"),
+        (mission([block("kelp", 0, 4, 0)]), "no block 'kelp'"),
         (mission([block("wool", 0, 4, 0, colour="MAUVE")]), "colour='MAUVE'"),
         (mission([xml.DrawItem(0, 4, 0, type="compass")]), "'compass' is not simulated"),
         (mission([cuboid("air", -9999, 0, -9999, 9999, 9, 9999)]), "over the limit"),
@@ -124,7 +124,7 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(data):
         (mission(at=(1e300, 4, 0)), "outside the world"),
         (mission(at=(0, 4, 0, 1e300)), "yaw"),
         (mission(start_time=10**30), "StartTime"),
-        (mission(ground="3;7,46;1;"), "id 46"),
+        (mission(ground="3;7,240;1;"), "id 240"),
         (mission([], grid((0, 0, 0), (999, 9, 999))), "grid 'grid'"),
         (mission([], xml.ObservationFromFullStats()), "<ObservationFromFullStats> appears twice"),
     ],
