@@ -1,14 +1,21 @@
 """Malmo's JSON observations, to senses and from them."""
 
+import functools
 import itertools
 import json
 import math
+import operator
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
+from simcraft_bridge.hearsay import heard
+from simcraft_bridge.members import members, quoted
 from simcraft_bridge.readings import Readings
 from simcraft_bridge.sightings import Sightings
 from simcraft_bridge.wire import WireError
+from simcraft_sim.backend import Senses
 from simcraft_sim.blocks import BY_KIND, BY_NAME, UNKNOWN
 from simcraft_sim.malmo.handlers import grid_cells
 from simcraft_sim.mission import elements as xml
@@ -33,8 +40,13 @@ Its value tells stand-ins with different profiles apart."""
 MINECRAFT = "Minecraft"
 
 LARGEST_STAT = 1e18
+CACHED_CELLS = 1 << 14  # of the grids whose text is kept, for an agent that comes back to where it was
 _NUMBERS = (*STATS.values(), *COUNTERS.values())
 _KINDS = {name: block.kind for name, block in BY_NAME.items()}
+_QUOTED = {kind: quoted(block.name) for kind, block in BY_KIND.items()}
+_STATS_DTYPE = np.dtype(Senses.dtype[[*STATS, *COUNTERS]])
+_STATS_TEXT = "".join(f'"{key}":%r,' for key in _NUMBERS)
+_carried = operator.itemgetter(*COUNTERS)
 
 
 def parse_observation(text: str) -> dict[str, Any]:
@@ -63,12 +75,21 @@ class ObservationFormat:
     def __init__(self, mission: xml.Mission) -> None:
         handlers = {type(handler): handler for handler in mission.handlers}
         self.name, self.full_stats = mission.name, xml.ObservationFromFullStats in handlers
-        self.lists_commands = xml.ObservationFromRecentCommands in handlers
+        self._lists_commands = xml.ObservationFromRecentCommands in handlers
+        self._hears = xml.ObservationFromChat in handlers
+        # Recordings have a player without life alive, since the game goes by whether it has been removed.
+        fixed = {"Name": self.name, "IsAlive": True, "PlayersKilled": 0, "Score": 0, "XP": 0}
+        rates = [f"{side}TicksPerSecond" for side in ("server", "client", "render")]
+        self._constants = members(fixed) * self.full_stats + members(
+            dict.fromkeys(rates * (xml.ObservationFromSystem in handlers), 1000 / max(mission.ms_per_tick, 1))
+        )
         grids: Sequence[xml.Grid] = getattr(handlers.get(xml.ObservationFromGrid), "grids", ())
         self.grids = [(grid.name, grid_cells(grid)) for grid in grids]
         self._sightings, self._readings = Sightings(mission), Readings(mission)
         self._keys = {*["XPos"] * self.full_stats, *(grid.name for grid in grids), *self._sightings.needed_keys}
-        self._last_grid, self._last_grid_text = b"", ""
+        self._grid_text = functools.lru_cache(max(CACHED_CELLS // (1 + sum(dict(self.grids).values())), 1))(
+            self._write_grids
+        )
 
     def is_whole(self, observation: Mapping[str, Any]) -> bool:
         """Stats, grids and the inventory come from the server, so a mission's first observations may lack them."""
@@ -101,29 +122,26 @@ class ObservationFormat:
 
     def write(self, senses: Any, carried: Mapping[str, int], commands: Sequence[str], label: str = "") -> str:
         """The observation for one row of senses, with counters that go on from `carried`. Empty if it has nothing."""
-        observation: dict[str, Any] = {}
+        text = self._constants
         if self.full_stats:
-            values = dict(zip(senses.dtype.names, senses.item(), strict=True))
-            observation = {key: values[field] for field, key in STATS.items()}
-            observation |= {key: values[field] + carried[field] for field, key in COUNTERS.items()}
-            observation |= {"Name": self.name, "IsAlive": values["life"] > 0}
-            observation |= {"PlayersKilled": 0, "Score": 0, "XP": 0}
+            *stats, walked, taken, dealt, killed, alive, total = senses.getfield(_STATS_DTYPE).item()
+            a, b, c, d, e, f = _carried(carried)
+            text += _STATS_TEXT % (*stats, walked + a, taken + b, dealt + c, killed + d, alive + e, total + f)
         if self._sightings.any:
-            observation |= self._sightings.write(senses)
+            text += self._sightings.write(senses)
         if self._readings.names:
-            observation |= self._readings.write(senses)
-        if commands and self.lists_commands:
-            observation[RECENT_COMMANDS] = commands
-        if not (observation or self.grids):
-            return ""
-        observation[STAND_IN] = label
-        return json.dumps(observation)[:-1] + self._grid_text(senses["grid"].tobytes()) + "}"
+            text += self._readings.write(senses)
+        if commands and self._lists_commands:
+            text += members({RECENT_COMMANDS: commands})
+        if commands and self._hears:
+            text += members(heard(self.name, commands))
+        if self.grids:
+            text += self._grid_text(senses["grid"].tobytes())
+        return text and f'{{{text}"{STAND_IN}":"{label}"}}'
 
-    def _grid_text(self, kinds: bytes) -> str:
-        if kinds != self._last_grid:
-            names, parts, start = [BY_KIND[kind].name for kind in kinds], [], 0
-            for name, cells in self.grids:
-                parts.append(f",{json.dumps(name)}:{json.dumps(names[start : start + cells], separators=(',', ':'))}")
-                start += cells
-            self._last_grid, self._last_grid_text = kinds, "".join(parts)
-        return self._last_grid_text
+    def _write_grids(self, kinds: bytes) -> str:
+        names, text, start = [_QUOTED[kind] for kind in kinds], "", 0
+        for name, cells in self.grids:
+            text += f"{quoted(name)}:[{','.join(names[start : start + cells])}],"
+            start += cells
+        return text

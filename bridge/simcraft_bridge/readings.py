@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from simcraft_bridge.members import members, quoted
 from simcraft_sim.malmo.handlers import CELL_READINGS, SUBGOAL_READINGS, readings_of, subgoal_key, subgoal_numbers
 from simcraft_sim.mission import elements as xml
 
@@ -20,7 +21,8 @@ class Readings:
         lists = [each for each in mission.handlers if isinstance(each, xml.ObservationFromSubgoalPositionList)]
         points = [point for each in lists for point in each.points]
         self._numbers = subgoal_numbers(points)
-        self._points = [dict(zip(_POINT, subgoal_key(point), strict=True)) for point in points]
+        self._points = [members({NEXT_SUBGOAL: dict(zip(_POINT, subgoal_key(each), strict=True))}) for each in points]
+        self._keys = [quoted(name) for name in self._distances]
         self._has_cell = CELL_READINGS[0] in self.names
 
     def read(self, observation: Mapping[str, Any], senses: Any) -> None:
@@ -37,11 +39,11 @@ class Readings:
             raise ValueError(f"these are not all finite numbers: {values!r:.80}")
         senses["readings"] = values
 
-    def write(self, senses: Any) -> dict[str, Any]:
-        values = senses["readings"].tolist()
-        observation = dict(zip(self._distances, values, strict=False))
-        if self._points and (number := int(values[len(self._distances) + 1])) >= 0:
-            observation[YAW_DELTA], observation[NEXT_SUBGOAL] = values[len(self._distances)], self._points[number]
+    def write(self, senses: Any) -> str:
+        values, first = senses["readings"].tolist(), len(self._distances)
+        text = "".join([f"{key}:{value!r}," for key, value in zip(self._keys, values, strict=False)])
+        if self._points and values[first + 1] >= 0:
+            text += f'"{YAW_DELTA}":{values[first]!r},{self._points[int(values[first + 1])]}'
         if self._has_cell:
-            observation[CELL] = f"({int(values[-2])},{int(values[-1])})"
-        return observation
+            text += f'"{CELL}":"({int(values[-2])},{int(values[-1])})",'
+        return text

@@ -1,9 +1,11 @@
 """Nearby entities, the line of sight and the inventory, to senses from Malmo's JSON and back."""
 
+import functools
 import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from simcraft_bridge.members import members, quoted
 from simcraft_sim.backend import SEES_BLOCK, SEES_ENTITY, SEES_NOTHING
 from simcraft_sim.blocks import BY_KIND, BY_NAME, KIND, UNKNOWN, state_seen, words_of
 from simcraft_sim.entity_kinds import ENTITY_KINDS, ENTITY_NAMED, ITEM, MOBS, PLAYER, UNKNOWN_ENTITY
@@ -23,6 +25,9 @@ SIGHT, INVENTORY = "LineOfSight", "inventory"
 HELD_SLOT = "currentItemIndex"
 LARGEST, LARGEST_STACK = 1e18, 127
 _MOTION = ("x", "y", "z", "motionX", "motionY", "motionZ", "yaw", "pitch")
+_ENTITY_TEXT = "{" + "".join(f'"{key}":%r,' for key in _MOTION) + '%s"id":"00000000-0000-4000-8000-%012x"}'
+_SIGHT_TEXT = f'"{SIGHT}":{{"x":%r,"y":%r,"z":%r,%s"inRange":%s,"distance":%r}},'
+_LIVING = {PLAYER, *MOBS}
 
 Json = Mapping[str, Any]
 
@@ -40,6 +45,10 @@ class Sightings:
         self._prefixes |= {"InventorySlot_": SLOTS} if whole and not self._listed else {}
         self.needed_keys = {HELD_SLOT} if whole else set()
         self.any = bool(ranges or self._ray or whole or self._prefixes)
+        self._keys, self._always = list(map(quoted, self._ranges)), [each.update_frequency <= 1 for each in ranges]
+        names = {kind: entity.name for kind, entity in ENTITY_KINDS.items()} | {PLAYER: mission.name}
+        self._names = {kind: f'"name":{quoted(name)},' for kind, name in names.items()} if ranges else {}
+        self._last_stacks, self._stacks_text = (b"", 0), ""
 
     def read(self, observation: Json, senses: Any) -> None:
         if self._ranges:
@@ -80,24 +89,30 @@ class Sightings:
         numbers = _numbers(*(entity[key] for key in _MOTION), entity.get("life", 0))
         return *numbers, identity, stack, kind, number
 
-    def write(self, senses: Any) -> dict[str, Any]:
-        observation: dict[str, Any] = {name: [] for name in self._ranges}
-        for *motion, life, identity, (item, count), kind, number in senses["entities"][
-            : senses["entity_count"]
-        ].tolist():
-            entity = dict(zip(_MOTION, motion, strict=True)) | {"id": f"00000000-0000-4000-8000-{identity:012x}"}
+    def write(self, senses: Any) -> str:
+        text = self._write_entities(senses) if self._ranges else ""
+        if self._ray:
+            text += _sight_text(*senses["sight"].item(0))
+        if self._prefixes or self._listed:
+            stacks = senses["inventory"].tobytes(), int(senses["held_slot"])
+            if stacks != self._last_stacks:
+                self._last_stacks = stacks
+                self._stacks_text = members(self._inventory_json(senses["inventory"].tolist(), stacks[1]))
+            text += self._stacks_text
+        return text
+
+    def _write_entities(self, senses: Any) -> str:
+        """A range that is due lists at least the player, unless it has no size."""
+        lists: list[list[str]] = [[] for _ in self._ranges]
+        seen = senses["entities"][: senses["entity_count"]].tolist()
+        for *motion, life, identity, (item, count), kind, number in seen:
             if kind == ITEM:
-                name, about = _named_item(item)
-                entity |= {key.replace("variant", "variation"): word for key, word in about.items()} | {
-                    "quantity": count
-                }
+                about = f'"quantity":{count},{_item_text(item, "name", "variation")}'
             else:
-                name = self._agent if kind == PLAYER else ENTITY_KINDS[kind].name
-                entity |= {"life": life} if kind in (PLAYER, *MOBS) else {}
-            observation[self._ranges[number]].append(entity | {"name": name})
-        if self._ray and senses["sight"]["sees"][0] != SEES_NOTHING:
-            observation[SIGHT] = _sight_json(*senses["sight"][0].item())
-        return observation | self._inventory_json(senses["inventory"].tolist(), int(senses["held_slot"]))
+                about = (f'"life":{life!r},' if kind in _LIVING else "") + self._names[kind]
+            lists[number].append(_ENTITY_TEXT % (*motion, about, identity))
+        rows = zip(self._keys, self._always, lists, strict=True)
+        return "".join([f"{key}:[{','.join(listed)}]," for key, always, listed in rows if listed or always])
 
     def _inventory_json(self, stacks: list[tuple[int, int]], held_slot: int) -> dict[str, Any]:
         observation: dict[str, Any] = {}
@@ -157,13 +172,27 @@ def _sight(sight: Json) -> tuple[Any, ...]:
     return *numbers, stack, state, kind, SEES_ENTITY if kind else SEES_BLOCK, sight["inRange"] is True
 
 
-def _sight_json(*fields: Any) -> dict[str, Any]:
+def _sight_text(*fields: Any) -> str:
     x, y, z, distance, yaw, pitch, (item, count), state, kind, sees, in_range = fields
+    if sees == SEES_NOTHING:
+        return ""
     if sees == SEES_BLOCK:
-        about = {"hitType": "block", "type": BY_KIND[state & KIND].name, **words_of(state)}
+        about = _block_text(state)
     elif kind == ITEM:
-        name, words = _named_item(item)
-        about = {"hitType": "item", "type": name, **words, "stackSize": count, "yaw": yaw, "pitch": pitch}
+        about = f'"hitType":"item",{_item_text(item, "type", "variant")}"stackSize":{count},'
     else:
-        about = {"hitType": "entity", "type": ENTITY_KINDS[kind].name, "yaw": yaw, "pitch": pitch}
-    return {"x": x, "y": y, "z": z, **about, "inRange": in_range, "distance": distance}
+        about = f'"hitType":"entity","type":"{ENTITY_KINDS[kind].name}",'
+    if sees == SEES_ENTITY:
+        about += f'"yaw":{yaw!r},"pitch":{pitch!r},'
+    return _SIGHT_TEXT % (x, y, z, about, "true" if in_range else "false", distance)
+
+
+@functools.cache
+def _block_text(state: int) -> str:
+    return members({"hitType": "block", "type": BY_KIND[state & KIND].name, **words_of(state)})
+
+
+@functools.cache
+def _item_text(item: int, name_key: str, variant_key: str) -> str:
+    name, words = _named_item(item)
+    return members({key.replace("variant", variant_key): word for key, word in words.items()} | {name_key: name})

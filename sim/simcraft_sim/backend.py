@@ -11,7 +11,8 @@ from simcraft_sim.compiled.records import F32, F64, I16, I32, U8, U16, U64, Bool
 from simcraft_sim.errors import InputError, MissionError
 from simcraft_sim.item_kinds import Stack
 from simcraft_sim.mission import arguments
-from simcraft_sim.mission.orders import Order, encoded, order_text, order_with, read_order
+from simcraft_sim.mission.orders import Order, RejectedError, encoded, order_text, order_with, read_order
+from simcraft_sim.mission.orders.words import warn_once
 
 LARGEST_VALUE = 1e38  # so that an argument fits its 32 bits
 
@@ -279,7 +280,10 @@ def read_command(line: str) -> Said:
     if not (verb := VERB_NAMED.get(word.lower())):
         raise InputError(f"cannot read the command {line!r}; start with one of {', '.join(WORDS[1:])}")
     if verb == Verb.CHAT and argument.lstrip().startswith("/"):
-        return Said(0.0, verb, read_order(argument))
+        try:
+            return Said(0.0, verb, read_order(argument))
+        except RejectedError as error:
+            warn_once(f"Taken as mere talk, since {error}.")
     try:
         if verb in _ARGUMENTS:
             return Said(0.0, verb, order_with(text=encoded(argument), **_ARGUMENTS[verb](argument)))

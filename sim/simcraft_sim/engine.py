@@ -175,7 +175,7 @@ def reset(
     place_player(world, terrain, player, x, y, z)
     player.yaw, player.pitch, player.mode = level.yaw, level.pitch, handlers.mode
     revive(world, terrain, player)
-    set_up(world, player, handlers, level)
+    set_up(world, terrain, player, handlers, level)
 
     agent.started, agent.reward, agent.waiting_count, agent.seen_changes, agent.seen_inventory = True, 0.0, 0, -1, -1
     release_controls(agent)

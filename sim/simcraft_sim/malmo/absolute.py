@@ -6,8 +6,7 @@ from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import Point, position
 from simcraft_sim.minecraft.movement import teleport
 from simcraft_sim.minecraft.state import Terrain, World
-
-ALL_AXES = 0b111
+from simcraft_sim.mission.orders import ALL_AXES
 
 
 @inline_rule

@@ -100,7 +100,7 @@ def _offer(
             return served_command(world, terrain, player, handlers, agent, verb, value)
         elif chain[index].kind == CHATTING and value and not world.fault:
             agent.reward += items(agent.orders)[int(value) - 1].reward
-            obey(world, player, items(agent.orders)[int(value) - 1])
+            obey(world, terrain, player, handlers, items(agent.orders)[int(value) - 1])
         elif chain[index].kind == SELECTING:
             if value == 1:
                 press_hotbar_key(world, verb - Verb.CHAT.value)

@@ -1,18 +1,19 @@
 """DrawingDecorator, and how the agent starts."""
 
-from simcraft_sim.blocks import AIR, DISPENSER
+from simcraft_sim.blocks import AIR
 from simcraft_sim.compiled.kernels import inline_rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.errors import Fault
-from simcraft_sim.malmo.chat import obey
+from simcraft_sim.malmo.chat import obey, summon
+from simcraft_sim.malmo.filling import overwrite
 from simcraft_sim.malmo.state import Handlers
 from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.boxes import Box, Y, clip
 from simcraft_sim.minecraft.cells import kind_at, place_of
-from simcraft_sim.minecraft.drops import add_item, take_stock
+from simcraft_sim.minecraft.drops import add_item
 from simcraft_sim.minecraft.entities import remove_within
 from simcraft_sim.minecraft.inventory import equip
-from simcraft_sim.minecraft.placing import set_block, stamp_row
+from simcraft_sim.minecraft.placing import stamp_row
 from simcraft_sim.minecraft.state import Terrain, World, refuse, unless_plain
 from simcraft_sim.mission.flat import HEIGHT
 from simcraft_sim.mission.level import CONTAINER, ENTITY, ITEM, PATTERN, Draw, Level
@@ -37,8 +38,7 @@ def draw_level(world: World, terrain: Terrain, level: Level) -> None:
                     used += width
                 else:
                     for x in range(x0, x0 + width):
-                        _unstock(world, terrain, x, y, z)
-                        set_block(world, terrain, x, y, z, draw.state + 0)
+                        overwrite(world, terrain, x, y, z, draw.state + 0)
         if draw.shape == CONTAINER:
             _stock(world, draw)
 
@@ -46,7 +46,7 @@ def draw_level(world: World, terrain: Terrain, level: Level) -> None:
 @unless_plain(refuse)
 def _draw_entity(world: World, level: Level, draw: Draw) -> None:
     if draw.shape == ENTITY:
-        obey(world, world.player, items(level.orders)[draw.state])
+        summon(world, items(level.orders)[draw.state])
     elif draw.state != AIR:
         add_item(world, (draw.x0 + 0.5, draw.y0 + 0.5, draw.z0 + 0.5), draw.state + 0, 1).unloaded = True
 
@@ -54,12 +54,6 @@ def _draw_entity(world: World, level: Level, draw: Draw) -> None:
 def _refuse_arrows(world: World, draw: Draw) -> None:
     if draw.arrows:
         world.fault = Fault.PLAIN_WORLD.value
-
-
-@unless_plain()
-def _unstock(world: World, terrain: Terrain, x: int, y: int, z: int) -> None:
-    if world.stock_count and kind_at(world, terrain, x, y, z) == DISPENSER:
-        take_stock(world, x, y, z)
 
 
 @unless_plain(_refuse_arrows)
@@ -85,12 +79,12 @@ def start_of(world: World, terrain: Terrain, level: Level) -> tuple[float, float
 
 
 @inline_rule
-def set_up(world: World, player: Player, handlers: Handlers, level: Level) -> None:
+def set_up(world: World, terrain: Terrain, player: Player, handlers: Handlers, level: Level) -> None:
     _equip(world, player, handlers)
     orders = items(level.orders)
     for index in range(level.order_count):
         if orders[index].spoken:
-            obey(world, player, orders[index])
+            obey(world, terrain, player, handlers, orders[index])
 
 
 @unless_plain()

@@ -32,7 +32,7 @@ from simcraft_sim.malmo.recipes import cookbook
 from simcraft_sim.minecraft.bodies import ADVENTURE, COLLECTED, CREATIVE, STRUCK, SURVIVAL
 from simcraft_sim.minecraft.state import FOREVER
 from simcraft_sim.mission import elements as xml
-from simcraft_sim.mission.orders import BORDER
+from simcraft_sim.mission.orders import BORDER, name_key
 from simcraft_sim.mission.video import lens_of
 from simcraft_sim.profile import LIMITS, TIMINGS, Profile, ends_of
 
@@ -95,6 +95,7 @@ class HandlerTable:
         self._fields: dict[str, Any] = {
             "head_start": head_start,
             "may_dig": mission.mode != "Adventure",
+            "name": name_key(mission.name),
             "mode": _MODES[mission.mode],
             "replaces_inventory": mission.inventory is not None,
             "inventory": _stacks(mission.inventory or xml.Inventory()),
@@ -251,7 +252,7 @@ class HandlerTable:
                 earlier = sum(verbs for verbs, _ in self._fields["commands"])
                 self._fields.update(auto_fall=auto_fall, auto_jump=auto_jump, discrete_verbs=verbs & ~earlier)
             case xml.ContinuousMovementCommands(degrees_a_second):
-                self._fields["degrees_a_tick"] = degrees_a_second * MS_A_TICK / 1000
+                self._fields.update(degrees_a_tick=degrees_a_second * MS_A_TICK / 1000, holds_head=True)
             case xml.MissionQuitCommands(description):
                 self._fields["quit_description"] = self._bit(description, QUIT)
             case xml.SimpleCraftCommands():

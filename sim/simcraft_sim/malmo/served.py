@@ -52,7 +52,7 @@ def _place(world: World, terrain: Terrain, player: Player, handlers: Handlers, a
         if inventory[slot].item & ITEM_KIND == kind:
             world.hand.slot = slot
             before_use(world, handlers, agent)
-            put_block(world, terrain, player, handlers, bool(0))
+            put_block(world, terrain, player, handlers, bool(0))  # a literal would compile the rule again
             after_use(world, terrain, handlers, agent)
             world.hand.slot = selected
             return True

@@ -187,6 +187,9 @@ class Handlers(Record, read_only=True):
     watches_place: Bool
     """Whether it matters where the player has stood between observations."""
     reports_cell: Bool
+    holds_head: Bool
+    name: I64
+    """The agent's `name_key`."""
     notes_placements: Bool
     replaces_inventory: Bool
     auto_fall: Bool

@@ -9,6 +9,7 @@ from simcraft_sim.blocks import COLOURS
 from simcraft_sim.errors import MissionError
 from simcraft_sim.item_kinds import ITEM_KINDS, ITEM_NAMES, SLOTS, item_of
 from simcraft_sim.mission.orders import BORDER
+from simcraft_sim.mission.orders.words import plain
 
 _COLOURS = {colour.replace("_", ""): colour for colour in COLOURS}
 
@@ -44,18 +45,14 @@ def product(argument: str) -> dict[str, Any]:
     others = [word for word in words if word.upper() not in _COLOURS]
     colour = next((_COLOURS[word.upper()] for word in words if word.upper() in _COLOURS), None)
     # Malmo takes the first word that can be a variant for one, so plain stone is `stone stone`.
-    names = [_plain(word) for word in others[others[:1] == ["stone"] :] if _plain(word) in ITEM_KINDS]
+    names = [plain(word) for word in others[others[:1] == ["stone"] :] if plain(word) in ITEM_KINDS]
     if not names:
         return {}
-    variant = next((word.lower() for word in others if _plain(word) != names[0]), None)
+    variant = next((word.lower() for word in others if plain(word) != names[0]), None)
     return {"item": item_of(names[0], variant, colour), "exact": len(words) > 1}
 
 
 def named_item(argument: str) -> dict[str, Any]:
-    if (kind := ITEM_KINDS.get(_plain(argument)) or int(argument)) not in ITEM_NAMES:
+    if (kind := ITEM_KINDS.get(plain(argument)) or int(argument)) not in ITEM_NAMES:
         raise ValueError(f"{argument!r} is no item")
     return {"item": kind}
-
-
-def _plain(name: str) -> str:
-    return name.lower().removeprefix("minecraft:")

@@ -110,8 +110,8 @@ def test_commands_that_cannot_be_run_are_errors():
         game.step("fly 1")
     with pytest.raises(InputError, match="'move nan'"):
         game.step("move nan")
-    with pytest.raises(InputError, match="'/time set 0' is not simulated"):
-        game.step("chat /time set 0")
+    with pytest.raises(InputError, match="'/xp 5' is not simulated"):
+        game.step("chat /xp 5")
     game.commands["lines"][0, 0] = (float("nan"), Verb.MOVE)
     game._step(0, 1)
     with pytest.raises(WorldFaultError, match="not a number"):
