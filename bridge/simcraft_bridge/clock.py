@@ -12,6 +12,7 @@ Process = Generator[float, None, None]
 """Yields the seconds from its last turn until its next."""
 
 EPOCH = datetime(1970, 1, 1)
+NANOSECONDS = 10**9
 
 
 class Clock(Protocol):
@@ -23,6 +24,9 @@ class Clock(Protocol):
 
     def run(self, process: Process) -> Callable[[], None]:
         """Start a process, and give the function that ends it."""
+
+    def turns_unwatched(self, seconds: float) -> int:
+        """How many more turns of this length a process could take before anyone looks, or tells it anything."""
 
 
 def timestamp(seconds: float) -> datetime:
@@ -58,29 +62,51 @@ class WallClock:
         thread.start()
         return stop
 
+    def turns_unwatched(self, seconds: float) -> int:
+        return 0
+
 
 class VirtualClock:
-    """Time passes only while someone waits, and then as fast as the processes can take their turns."""
+    """Time passes only while someone waits, and then as fast as the processes can take their turns.
+
+    It counts whole nanoseconds, so that a wait of two ticks always holds two.
+    """
 
     def __init__(self) -> None:
-        self._start, self._elapsed = time.time(), 0.0
-        self._turns: list[tuple[float, int, Process]] = []
+        self.start, self.elapsed, self._unwatched_until = int(time.time()), 0, 0
+        self._turns: list[tuple[int, int, Process]] = []
         self._order = itertools.count()
 
     def now(self) -> float:
-        return self._start + self._elapsed
+        return self.start + self.elapsed / NANOSECONDS
 
     def wait(self, signal: threading.Event, seconds: float) -> bool:
-        until = self._elapsed + seconds
+        until = self.elapsed + round(seconds * NANOSECONDS)
         while not signal.is_set():
             if not self._turns or self._turns[0][0] > until:
-                self._elapsed = until
+                self.elapsed = until
                 return False
-            self._elapsed, _, process = heapq.heappop(self._turns)
-            if (pause := next(process, None)) is not None:
-                heapq.heappush(self._turns, (self._elapsed + pause, next(self._order), process))
+            self._take_turn()
         return True
 
+    def advance(self, until: int) -> None:
+        """A wait that nothing cuts short."""
+        self._unwatched_until, turns = until, self._turns
+        while turns and turns[0][0] <= until:
+            self._take_turn()
+        self.elapsed = until
+
+    def next_turn(self) -> int | None:
+        return self._turns[0][0] if self._turns else None
+
+    def _take_turn(self) -> None:
+        self.elapsed, _, process = heapq.heappop(self._turns)
+        if (pause := next(process, None)) is not None:
+            heapq.heappush(self._turns, (self.elapsed + round(pause * NANOSECONDS), next(self._order), process))
+
     def run(self, process: Process) -> Callable[[], None]:
-        heapq.heappush(self._turns, (self._elapsed, next(self._order), process))
+        heapq.heappush(self._turns, (self.elapsed, next(self._order), process))
         return process.close
+
+    def turns_unwatched(self, seconds: float) -> int:
+        return max(self._unwatched_until - self.elapsed, 0) // round(seconds * NANOSECONDS)

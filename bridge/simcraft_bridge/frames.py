@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simcraft_bridge.wire import POSE
 from simcraft_sim.blocks import AIR, UNKNOWN
 from simcraft_sim.camera.spots import FAR, NEAR, SKY, UNIT, depth_of, spot_of
 from simcraft_sim.colour_map import KINDS, Colours, Palette
@@ -16,7 +15,8 @@ from simcraft_sim.errors import MissionError
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.video import LONGEST_SIDE, lens_of, producers_of
 
-VIDEO, DEPTH, COLOUR_MAP = "Video", "Depth", "ColourMap"
+VIDEO, DEPTH, LUMINANCE, COLOUR_MAP = "Video", "Depth", "Luminance", "ColourMap"
+BRIGHTNESS = np.array([0.2126, 0.7152, 0.0722], np.float32)
 NARROWEST_WINDOW = 160  # the narrowest frame in Malmo's own examples
 CLOUD_DEPTH = 48  # no cloud is nearer than this, from the ground
 
@@ -64,31 +64,31 @@ class FrameFormat:
     """What one mission's frames hold."""
 
     def __init__(self, mission: xml.Mission, colours: Colours) -> None:
-        self.streams, self._lens = streams_of(mission), lens_of(mission)
+        self.streams, self.lens = streams_of(mission), lens_of(mission)
         maps = (producer for producer in mission.handlers if isinstance(producer, xml.ColourMapProducer))
         self.producer = next(maps, xml.ColourMapProducer(0, 0))
         self._palette = Palette(self.producer, colours)
 
-    def write(self, senses: Any, pose: tuple[float, ...]) -> dict[str, bytes]:
-        """Each stream's frame, as the mod sends it."""
-        frames, view = {}, senses["spots"]
-        for stream in self.streams:
-            if stream == DEPTH:
-                pixels = np.where(view == SKY, FAR, depth_of(view)).astype("<f4")
-            else:
-                pixels = senses["video"] if stream == VIDEO else self._palette.paint(view)
-            frames[stream] = POSE.pack(*pose) + pixels.reshape(self._lens.height, -1)[::-1].tobytes()
-        return frames
+    def pixels(self, stream: str, senses: Any) -> Any:
+        """The bytes of one stream's frame, with the top row first."""
+        view, video = senses["spots"], senses["video"]
+        if stream == DEPTH:
+            return np.where(view == SKY, FAR, depth_of(view)).astype("<f4").view(np.uint8)
+        if stream == LUMINANCE:
+            return np.rint(video.reshape(len(view), -1)[:, :3] @ BRIGHTNESS).astype(np.uint8)
+        return video if stream == VIDEO else self._palette.paint(view).ravel()
 
     def read(self, moment: Moment, senses: Any) -> None:
         """Fill one row of senses from frames of the mission's size, or of an odd multiple of it."""
-        scale = len(moment[self.streams[0]]) // self._lens.height
+        scale = len(moment[self.streams[0]]) // self.lens.height
         small = {name: frame[scale // 2 :: scale, scale // 2 :: scale] for name, frame in moment.items()}
         if self.streams != [VIDEO]:
             senses["spots"] = self._spots(small).ravel()
+        if LUMINANCE in self.streams and VIDEO not in self.streams:
+            senses["video"] = small[LUMINANCE].repeat(3)
         if VIDEO in self.streams:
             senses["video"] = small[VIDEO].ravel()
-            if scale > 1 and self._lens.channels == 4 and not self._lens.depth_range:
+            if scale > 1 and self.lens.channels == 4 and not self.lens.depth_range:
                 depth = senses["video"][3::4]  # stretched over pixels that have been left out
                 depth[:] = (depth - depth.min()).astype(int) * 255 // max(int(np.ptp(depth)), 1)
 

@@ -1,6 +1,5 @@
 """How bytes travel between an agent and a mod, and the way that they do inside one process."""
 
-import contextlib
 import itertools
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, Protocol
@@ -14,11 +13,34 @@ Answer = Callable[[str, str], str | None]
 """The reply, if any, to a control request from a host."""
 
 
+class Frames(Protocol):
+    def pose(self) -> bytes: ...
+
+    def pixels(self, stream: str) -> bytearray:
+        """The top row first."""
+
+
+class Sent(Protocol):
+    """What a game sends for one tick. What is empty or zero is left out."""
+
+    seconds: float
+    observation: str | Callable[[], str]
+    reward: float
+
+    @property
+    def shot(self) -> Frames | None: ...
+
+
+Handover = Callable[[Sequence[Sent]], None]
+
+
 class Port(NamedTuple):
     number: int
     """Zero for any that is free."""
     reader: Callable[[], Reader]
     """Makes the reader of each connection."""
+    handover: Handover | None = None
+    """Takes the ticks of a game in this process as they are, in place of all the bytes that they would make."""
 
 
 class Outlet(Protocol):
@@ -61,6 +83,9 @@ class Network(Protocol):
 
     def connect(self, address: Address) -> Outlet: ...
 
+    def handover(self, address: Address) -> Handover | None:
+        """None, if ticks must travel as bytes."""
+
     def request(self, address: Address, line: bytes) -> str:
         """Send a line on a connection of its own, and give the packet that comes back."""
 
@@ -71,9 +96,10 @@ class Network(Protocol):
 class LockStep:
     """A network without sockets or threads, on a virtual clock. What is sent is read before `send` returns."""
 
-    def __init__(self) -> None:
-        self.clock: Clock = VirtualClock()
-        self._readers: dict[int, Callable[[], Reader]] = {}
+    def __init__(self, clock: VirtualClock | None = None, *, hands_over: bool = False) -> None:
+        self.clock: Clock = clock or VirtualClock()
+        self._hands_over = hands_over
+        self._readers: dict[int, Port] = {}
         self._answers: dict[int, Answer] = {}
         self._free = itertools.cycle(range(20_000, 60_000))
 
@@ -82,7 +108,7 @@ class LockStep:
 
     def listen(self, interface: str, ports: Sequence[Port]) -> Listener:
         unused = (number for number in self._free if number not in self._readers)
-        opened = {port.number or next(unused): port.reader for port in ports}
+        opened = {port.number or next(unused): port for port in ports}
         self._readers |= opened
         return _OpenPorts(list(opened), self._readers.pop)
 
@@ -93,7 +119,10 @@ class LockStep:
     def connect(self, address: Address) -> Outlet:
         if address.port not in self._readers:
             raise ConnectionRefusedError(f"nothing listens at {address}")
-        return _Pipe(self._readers[address.port](), lambda: address.port in self._readers)
+        return _Pipe(self._readers[address.port].reader(), lambda: address.port in self._readers)
+
+    def handover(self, address: Address) -> Handover | None:
+        return self._readers[address.port].handover if self._hands_over and address.port in self._readers else None
 
     def request(self, address: Address, line: bytes) -> str:
         answer = self._answers.get(address.port)
@@ -131,8 +160,10 @@ class _Pipe:
     def send(self, data: bytes) -> None:
         if not self._is_open():
             raise BrokenPipeError("the other end has closed")
-        with contextlib.suppress(WireError):  # that is the reader's trouble
+        try:
             self._reader(data)
+        except WireError:
+            return  # that is the reader's trouble
 
     def close(self) -> None:
         if self._is_open():

@@ -5,6 +5,7 @@ import gzip
 import io
 import tarfile
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path, PurePosixPath
@@ -35,11 +36,11 @@ class Recording:
     def observations_before(self, line: Line) -> int:
         return bisect.bisect_right(self.observations, line.time, key=lambda observation: observation.time)
 
-    def archive(self, name: str) -> bytes:
+    def archive(self, name: str, others: Mapping[str, bytes] | None = None) -> bytes:
         """A `.tgz` that holds one folder of this name, as Malmo's do."""
         files = {f"{log}.txt": _log_bytes(lines) for log in LOGS if (lines := getattr(self, log))}
         with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz", compresslevel=3) as archive:
-            for file, data in {MISSION_FILE: self.mission_init, **files}.items():
+            for file, data in {MISSION_FILE: self.mission_init, **files, **(others or {})}.items():
                 member = tarfile.TarInfo(f"{name}/{file}")
                 member.size = len(data)
                 archive.addfile(member, io.BytesIO(data))

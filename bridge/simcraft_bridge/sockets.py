@@ -50,6 +50,9 @@ class Sockets:
     def connect(self, address: Address) -> Outlet:
         return _Outlet(self._connect(address), self._as_mod)
 
+    def handover(self, address: Address) -> None:
+        return None
+
     def request(self, address: Address, line: bytes) -> str:
         replies: list[memoryview] = []
         reader, deadline = Packets(replies.extend), time.monotonic() + self._timeout

@@ -13,6 +13,7 @@ from simcraft.cli import (
     export,
     finetune,
     replay,
+    run,
     serve,
     tasks,
     train,
@@ -34,6 +35,7 @@ COMMANDS = {
     "finetune": finetune,
     "replay": replay,
     "serve": serve,
+    "run": run,
     "bench": bench,
 }
 

@@ -19,9 +19,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="0 for any free one (default: %(default)s)")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
     parser.add_argument("--clients", type=int, default=1, help="this many games, on the ports from --port up")
+    add_lag(parser)
+    parser.add_argument("--mod-version", metavar="VERSION", help="take only this version (default: 0.36.0 and 0.37.0)")
+
+
+def add_lag(parser: ArgumentParser) -> None:
     parser.add_argument("--profile", type=Path, metavar="FILE", help="lag, constants and colours of its own")
     parser.add_argument("--timing", choices=TIMINGS, default="malmo", help="ideal has no lag")
-    parser.add_argument("--mod-version", metavar="VERSION", help="take only this version (default: 0.36.0 and 0.37.0)")
+
+
+def profile_of(given: Namespace) -> Profile:
+    profile = read_profile(given.profile) if given.profile else Profile()
+    return profile.without_lag() if given.timing == "ideal" else profile
 
 
 def run(given: Namespace) -> dict[str, Any]:
@@ -29,8 +38,7 @@ def run(given: Namespace) -> dict[str, Any]:
         raise InputError(f"--clients must be from 1 to {MAX_CLIENTS}, not {given.clients}")
     if not 0 <= given.port <= 65536 - given.clients:
         raise InputError(f"--port must be from 0 to {65536 - given.clients}, not {given.port}")
-    profile = read_profile(given.profile) if given.profile else Profile()
-    profile = profile.without_lag() if given.timing == "ideal" else profile
+    profile = profile_of(given)
     with contextlib.ExitStack() as opened:
         with working("Starting"):
             from simcraft_bridge.sockets import Sockets

@@ -47,10 +47,6 @@ def blank(described):
     return HandlerTable(described).blank_senses(1)[0]
 
 
-def moment_of(frames, height=HEIGHT, width=WIDTH):
-    return {name: np.frombuffer(data[20:], np.uint8).reshape(height, width, -1)[::-1] for name, data in frames.items()}
-
-
 def test_the_round_trip_is_exact_for_every_nearness_and_kind():
     producers = [kind(512, 256) for kind in (xml.DepthProducer, xml.ColourMapProducer, xml.VideoProducer)]
     described = mission([], *producers)
@@ -59,7 +55,7 @@ def test_the_round_trip_is_exact_for_every_nearness_and_kind():
     nearness = np.resize(np.arange(SKY & ~SURFACE, 2**31, SURFACE + 1), 512 * 256)
     sent["spots"] = nearness | np.resize([*surfaces, *map(entity_look, ENTITY_KINDS)], 512 * 256)
     sent["spots"][-1], sent["video"] = SKY, np.random.default_rng(0).integers(256, size=512 * 256 * 3)
-    frames.read(moment_of(frames.write(sent, (0,) * 5), 256, 512), received)
+    frames.read({name: frames.pixels(name, sent).reshape(256, 512, -1) for name in frames.streams}, received)
     assert np.array_equal(received["spots"], sent["spots"] & COMPARED)
     assert np.array_equal(received["video"], sent["video"])
 

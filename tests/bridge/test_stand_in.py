@@ -143,7 +143,7 @@ def test_the_bridge_leaves_nothing_of_the_last_level_without_a_new_world():
     client.step([], 5)
 
     assert episode.latest["grid"] == clean
-    assert agent.game._world._simulator.worlds["entity_count"][0] == 0
+    assert agent.game._world._stage.world["entity_count"] == 0
     assert episode.first["TotalTime"] >= 400
     assert episode.recording.commands[0].text == "chat /effect @p clear"
     sent = host.MissionSpec(staging.xml_for(levels_of([shared])[0], [])).getAsXML(False)

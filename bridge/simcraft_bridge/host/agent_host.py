@@ -1,11 +1,15 @@
 """`AgentHost`: starts a mission in one of a pool's games, and then stands between it and the agent."""
 
+import copy
 from collections.abc import Sequence
 
 from simcraft_bridge import wire
+from simcraft_bridge.host.arguments import ArgumentParser
 from simcraft_bridge.host.control import Control, MissionErrorCode, MissionException
+from simcraft_bridge.host.log import LoggingSeverityLevel, setLogging
 from simcraft_bridge.host.mailbox import Mailbox
-from simcraft_bridge.host.specs import ClientInfo, ClientPool, MissionRecordSpec, MissionSpec
+from simcraft_bridge.host.mission_spec import MissionSpec
+from simcraft_bridge.host.specs import ClientInfo, ClientPool, MissionRecordSpec
 from simcraft_bridge.host.world_state import ObservationsPolicy, Policies, RewardsPolicy, VideoPolicy, WorldState
 from simcraft_bridge.messages import MissionInit
 from simcraft_bridge.network import Network
@@ -16,7 +20,7 @@ from simcraft_sim.errors import InputError
 NO_CLIENT = "Failed to find an available client for this mission - tried all the clients in the supplied client pool."
 
 
-class AgentHost:
+class AgentHost(ArgumentParser):
     """It listens on `interface`, or else on the one that leads to the game: loopback, unless the game is remote.
 
     With `first_port`, its ports are that and the next six: mission control, observations, rewards, video, depth,
@@ -31,6 +35,9 @@ class AgentHost:
         version: str = wire.VERSIONS[-1],
         network: Network | None = None,
     ) -> None:
+        super().__init__(f"Malmo version: {version}")
+        self.addOptionalFlag("help,h", "show description of allowed options")
+        self.addOptionalFlag("test", "run this as an integration test")
         self._network = network or Sockets()
         self._interface, self._first_port = interface, first_port
         self._control, self._policies = Control(self._network, version), Policies()
@@ -91,7 +98,7 @@ class AgentHost:
         server: Address | None,
     ) -> bool:
         self.close()
-        self._mailbox = mailbox = Mailbox(self._network, self._policies, record)
+        self._mailbox = mailbox = Mailbox(self._network, self._policies, copy.copy(record))
         control, address = self._control, client.address
         try:
             interface = self._interface or self._network.interface_towards(address.host)
@@ -137,6 +144,16 @@ class AgentHost:
 
     def setVideoPolicy(self, policy: VideoPolicy) -> None:
         self._policies.video = policy
+
+    def getRecordingTemporaryDirectory(self) -> str:
+        """What is put there while a mission is being recorded joins the recording."""
+        return self._mailbox.folder()
+
+    def setDebugOutput(self, debug: bool) -> None:
+        setLogging("", LoggingSeverityLevel.LOG_INFO * debug)
+
+    def __str__(self) -> str:
+        return f"AgentHost: {'active (with mission)' if self.mission_init else 'uninitialised (no mission init)'}"
 
     # The rest is not in Microsoft's client.
 

@@ -3,36 +3,35 @@
 import contextlib
 import re
 from collections.abc import Mapping, Sequence
-from enum import IntEnum
-from typing import Self
+from typing import NamedTuple
 
 from simcraft_bridge import wire
 from simcraft_bridge.host.specs import ClientInfo
+from simcraft_bridge.host.world_state import Choice
 from simcraft_bridge.network import Network
 from simcraft_bridge.wire import Address, WireError
 
 RESERVATION_MS = 20_000
 
-MissionErrorCode = IntEnum(
-    "MissionErrorCode",
-    """MISSION_BAD_ROLE_REQUEST MISSION_BAD_VIDEO_REQUEST MISSION_ALREADY_RUNNING
-    MISSION_INSUFFICIENT_CLIENTS_AVAILABLE MISSION_TRANSMISSION_ERROR MISSION_SERVER_WARMING_UP MISSION_SERVER_NOT_FOUND
-    MISSION_NO_COMMAND_PORT MISSION_BAD_INSTALLATION MISSION_CAN_NOT_KILL_BUSY_CLIENT
-    MISSION_CAN_NOT_KILL_IRREPLACEABLE_CLIENT""",
-    start=0,
-)
+
+class MissionErrorCode(Choice):
+    MISSION_BAD_ROLE_REQUEST, MISSION_BAD_VIDEO_REQUEST, MISSION_ALREADY_RUNNING = 0, 1, 2
+    MISSION_INSUFFICIENT_CLIENTS_AVAILABLE, MISSION_TRANSMISSION_ERROR, MISSION_SERVER_WARMING_UP = 3, 4, 5
+    MISSION_SERVER_NOT_FOUND, MISSION_NO_COMMAND_PORT, MISSION_BAD_INSTALLATION = 6, 7, 8
+    MISSION_CAN_NOT_KILL_BUSY_CLIENT, MISSION_CAN_NOT_KILL_IRREPLACEABLE_CLIENT = 9, 10
+
+
+class MissionExceptionDetails(NamedTuple):
+    message: str
+    errorCode: MissionErrorCode
 
 
 class MissionException(RuntimeError):
     """`replies` holds what each game said, which Microsoft's client keeps to itself. The text repeats them."""
 
     def __init__(self, code: MissionErrorCode, message: str, replies: Mapping[Address, str] | None = None) -> None:
-        self.errorCode, self.message, self.replies = code, message, dict(replies or {})
+        self.details, self.message, self.replies = MissionExceptionDetails(message, code), message, dict(replies or {})
         super().__init__(message + "".join(f"\n{address}: {reply}" for address, reply in self.replies.items()))
-
-    @property
-    def details(self) -> Self:
-        return self
 
 
 def expected_version(reply: str) -> str | None:

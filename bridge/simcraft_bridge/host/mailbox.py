@@ -2,16 +2,19 @@
 
 import functools
 import math
+import tempfile
 import threading
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from lxml import etree
 
 from simcraft_bridge.clock import timestamp
-from simcraft_bridge.host.specs import FrameShape, MissionRecordSpec
+from simcraft_bridge.host.mission_spec import FrameShape
+from simcraft_bridge.host.specs import MissionRecordSpec
 from simcraft_bridge.host.world_state import (
     FRAME_TYPES,
     FrameType,
@@ -25,12 +28,13 @@ from simcraft_bridge.host.world_state import (
     WorldState,
 )
 from simcraft_bridge.messages import PING, MissionEnded, parse_xml, port_in
-from simcraft_bridge.network import Listener, Network, Outlet, Port
+from simcraft_bridge.network import Listener, Network, Outlet, Port, Sent
 from simcraft_bridge.recording import Line, Recording
-from simcraft_bridge.wire import POSE, Address, Packets, Reader, WireError, read_rewards, rewards_text
+from simcraft_bridge.wire import POSE, Address, Packets, Reader, WireError, read_rewards, reward_number, rewards_text
 
 NOT_OPEN = "AgentHost::sendCommand : commands connection is not open. Is the mission running?"
 PINNED_ORDER = ("MissionControl", "Observations", "Rewards", *FRAME_TYPES)
+LATEST_OBSERVATION, LATEST_FRAME = ObservationsPolicy.LATEST_OBSERVATION_ONLY, VideoPolicy.LATEST_FRAME_ONLY
 EARLY_SECONDS = 0.008  # a tick runs on a frame, so it comes up to a sixtieth of a second off its time
 
 
@@ -40,6 +44,10 @@ def _each(take: Callable[[bytes], None]) -> Callable[[list[memoryview]], None]:
             take(data.tobytes())
 
     return take_all
+
+
+def _turned_over(rows: memoryview, height: int) -> bytearray:
+    return bytearray(np.frombuffer(rows, np.uint8).reshape(height, -1)[::-1].copy().data)
 
 
 class Mailbox:
@@ -53,7 +61,10 @@ class Mailbox:
         self._listener: Listener | None = None
         self._commands: Outlet | None = None
         self._last_words: list[Callable[[], None]] = []
-        self._game, self._observation_size, self._has_frames = "", 0, False
+        self._game, self._observation_size = "", 0
+        self._shapes: Mapping[str, FrameShape] = {}
+        self._others: dict[str, bytes] = {}
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._observations, self._frames = 0, Counter[FrameType]()
         self._met, self._met_at = 0, 0.0  # the count and the time when a wait last ended, to foresee the next from
         self._ports: dict[str, int] = {}
@@ -62,15 +73,16 @@ class Mailbox:
         """Listen for the game, and give the port of each stream."""
         takers: dict[str, Callable[[list[memoryview]], None]] = {
             "MissionControl": _each(self._take_control),
-            "Rewards": _each(lambda data: self._take_reward(read_rewards(data.decode(errors="replace")))),
-            **{name: _each(functools.partial(self._take_frame, FRAME_TYPES[name], shapes[name])) for name in shapes},
+            "Rewards": _each(self._take_reward),
+            **{stream: _each(functools.partial(self._take_frame, stream)) for stream in shapes},
             "Observations": self._take_observations,
         }
         numbers = {stream: first_port and first_port + place for place, stream in enumerate(PINNED_ORDER)}
         ports = [
-            Port(numbers[stream], functools.partial(self._reader, stream, take)) for stream, take in takers.items()
+            Port(numbers[stream], functools.partial(self._reader, stream, take), self._take_ticks)
+            for stream, take in takers.items()
         ]
-        self._game, self._has_frames = game, bool(shapes)
+        self._game, self._shapes = game, shapes
         self._listener = self._network.listen(interface, ports)
         self._ports = dict(zip(takers, self._listener.ports, strict=True))
         return self._ports
@@ -94,7 +106,7 @@ class Mailbox:
             if self.is_over or missing <= 0:
                 return
             self._wanted, now = self._observations + missing, self._clock.now()
-        if tick_seconds and self._listener and self._observations and not self._has_frames:
+        if tick_seconds and self._listener and self._observations and not self._shapes:
             nap = self._met_at + (self._wanted - self._met) * tick_seconds - EARLY_SECONDS - now
             rate = self._observation_size / tick_seconds
             self._listener.attend(self._is_met, self._ports["Observations"], nap, seconds, rate)
@@ -113,13 +125,19 @@ class Mailbox:
             news.set()
 
     def send(self, command: str) -> None:
-        self._log("commands", command)
         try:
             if (commands := self._commands) is None:
                 raise BrokenPipeError
+            self._log("commands", self._clock.now(), command)
             commands.send(f"{command}\n".encode())
         except OSError:
             self._complain(NOT_OPEN)
+
+    def folder(self) -> str:
+        if not self._is_recording() or self.is_over:
+            return ""
+        self._folder = self._folder or tempfile.TemporaryDirectory(prefix="simcraft-")
+        return self._folder.name
 
     def close(self) -> None:
         if self._listener:
@@ -145,7 +163,7 @@ class Mailbox:
     def _take_control(self, data: bytes) -> None:
         # The mod writes its machine's character set, whatever it declares.
         root: Any = None if data == PING else parse_xml(data.decode(errors="replace").encode())
-        message = TimestampedString(self._clock.now(), data)
+        message = TimestampedString(self._clock.now(), data.decode(errors="replace"))
         match root is None or etree.QName(root).localname:
             case "MissionEnded":
                 self._end(functools.partial(self._take_ending, MissionEnded.of(root)))
@@ -164,24 +182,51 @@ class Mailbox:
             self.state.has_mission_begun = self.state.is_mission_running = True
 
     def _take_observations(self, packets: list[memoryview]) -> None:
-        now = self._clock.now()
-        observations = [TimestampedString(now, data) for data in packets]
-        for observation in observations if self._record.logs else ():
-            self._log("observations", observation.text)
+        now, self._observation_size = self._clock.now(), 4 + len(packets[-1])
+        texts = (functools.partial(str, data, errors="replace") for data in packets)
+        self._keep_observations([TimestampedString(now, text) for text in texts], len(packets))
+
+    def _take_reward(self, data: bytes) -> None:
+        self._keep_reward(self._clock.now(), read_rewards(data.decode(errors="replace")))
+
+    def _take_frame(self, stream: str, data: bytes) -> None:
+        shape = self._shapes[stream]
+        if len(data) == POSE.size + math.prod(shape):  # the mod sends others while its window changes size
+            pixels = functools.partial(_turned_over, memoryview(data)[POSE.size :], shape.height)
+            self._keep_frame(self._clock.now(), stream, data, pixels)
+
+    def _take_ticks(self, ticks: Sequence[Sent]) -> None:
+        """From a game in this process. What the policies would drop is only counted."""
+        policies = self._policies
+        if shots := self._shapes and [(tick.seconds, tick.shot) for tick in ticks if tick.shot]:
+            dropped = len(shots) - 1 if policies.video == LATEST_FRAME else 0
+            for seconds, shot in shots[dropped:]:
+                for stream in self._shapes:
+                    self._keep_frame(seconds, stream, shot.pose(), functools.partial(shot.pixels, stream), dropped)
+        if observed := [tick for tick in ticks if tick.observation]:
+            kept = observed[-1:] if policies.observations == LATEST_OBSERVATION and not self._record.logs else observed
+            self._keep_observations([TimestampedString(tick.seconds, tick.observation) for tick in kept], len(observed))
+        for tick in ticks:
+            if tick.reward:
+                self._keep_reward(tick.seconds, {0: reward_number(tick.reward)})
+
+    def _keep_observations(self, observations: list[TimestampedString], count: int) -> None:
+        for observation in observations if "observations" in self._record.logs else ():
+            self._log("observations", observation.seconds, observation.text)
         with self._lock:
-            state, self._observation_size = self.state, 4 + len(packets[-1])
+            state = self.state
             state.observations += observations
-            if self._policies.observations == ObservationsPolicy.LATEST_OBSERVATION_ONLY:
+            if self._policies.observations == LATEST_OBSERVATION:
                 del state.observations[:-1]
-            state.number_of_observations_since_last_state += len(packets)
-            self._observations += len(packets)
+            state.number_of_observations_since_last_state += count
+            self._observations += count
             if self._observations >= self._wanted:
-                self._wanted, self._met, self._met_at = math.inf, self._observations, now
+                self._wanted, self._met, self._met_at = math.inf, self._observations, observations[-1].seconds
                 self._wake()
 
-    def _take_reward(self, values: dict[int, float]) -> None:
+    def _keep_reward(self, seconds: float, values: dict[int, float]) -> None:
         if "rewards" in self._record.logs:
-            self._log("rewards", rewards_text(values))
+            self._log("rewards", seconds, rewards_text(values))
         with self._lock:
             rewards = self.state.rewards
             if self._policies.rewards == RewardsPolicy.SUM_REWARDS and rewards:
@@ -189,30 +234,32 @@ class Mailbox:
                 values = earlier | {dimension: earlier.get(dimension, 0) + value for dimension, value in values.items()}
             if self._policies.rewards != RewardsPolicy.KEEP_ALL_REWARDS:
                 rewards.clear()
-            rewards.append(TimestampedReward(self._clock.now(), values))
+            rewards.append(TimestampedReward(seconds, values))
             self.state.number_of_rewards_since_last_state += 1
 
-    def _take_frame(self, kind: FrameType, shape: FrameShape, data: bytes) -> None:
-        if len(data) != POSE.size + math.prod(shape):
-            return  # the mod sends such frames while its window changes size
-        self._frames[kind] += 1
-        (x, y, z, yaw, pitch), number, rows = POSE.unpack_from(data), self._frames[kind], memoryview(data)[POSE.size :]
-        frame = TimestampedVideoFrame(self._clock.now(), kind, *shape, x, y, z, yaw, pitch, number, rows)
+    def _keep_frame(
+        self, seconds: float, stream: str, pose: bytes, pixels: Callable[[], bytearray], dropped: int = 0
+    ) -> None:
+        kind, (width, height, channels) = FRAME_TYPES[stream], self._shapes[stream]
+        self._frames[kind] = number = self._frames[kind] + dropped + 1
+        x, y, z, yaw, pitch = POSE.unpack_from(pose)
+        frame = TimestampedVideoFrame(seconds, kind, width, height, channels, x, y, z, yaw, pitch, number, pixels)
         with self._lock:
             frames = self.state.video_frames
-            if self._policies.video == VideoPolicy.LATEST_FRAME_ONLY:
+            if self._policies.video == LATEST_FRAME:
                 frames.clear()
             elif kept := self._policies.frames_a_stream:
                 frames[:] = [each for each in frames if each.frametype != kind or each.number > number - kept]
             frames.append(frame)
-            self.state.number_of_video_frames_since_last_state += 1
+            self.state.number_of_video_frames_since_last_state += dropped + 1
 
     def _take_ending(self, ended: MissionEnded) -> None:
         if ended.rewards:
-            self._take_reward(ended.rewards)
+            self._keep_reward(self._clock.now(), ended.rewards)
         if not ended.normally:
             self._complain(f"Mission ended abnormally: {ended.quit_code or ended.status}")
-        self.state.mission_control_messages.append(TimestampedString(self._clock.now(), ended.xml_for_agent()))
+        self._others["missionEnded.xml"] = message = ended.xml_for_agent()
+        self.state.mission_control_messages.append(TimestampedString(self._clock.now(), message.decode()))
 
     def _end(self, last_word: Callable[[], None]) -> None:
         """Nothing orders one socket against another, so the end shows only once the others have been read out."""
@@ -230,21 +277,28 @@ class Mailbox:
             if commands := self._commands:
                 self._commands = None
                 commands.close()
-            if self._record.destination and self.state.has_mission_begun:
+            if self._is_recording() and self.state.has_mission_begun:
                 self._save(Path(self._record.destination))
             self.state.is_mission_running, self.is_over = False, True
             self._wake()
 
+    def _is_recording(self) -> bool:
+        return bool(self._record.destination and self._record.logs)
+
     def _save(self, path: Path) -> None:
         try:
-            path.write_bytes(self.recording.archive(path.stem))
+            if self._folder:
+                with self._folder as folder:
+                    files = filter(Path.is_file, Path(folder).rglob("*"))
+                    self._others |= {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+            path.write_bytes(self.recording.archive(path.stem, self._others))
         except OSError as error:
             self._complain(f"cannot write the recording {path}: {error.strerror}")
 
-    def _log(self, log: str, text: str) -> None:
+    def _log(self, log: str, seconds: float, text: str) -> None:
         if log in self._record.logs:
-            getattr(self.recording, log).append(Line(timestamp(self._clock.now()), text))
+            getattr(self.recording, log).append(Line(timestamp(seconds), text))
 
     def _complain(self, text: str) -> None:
         with self._lock:
-            self.state.errors.append(TimestampedString(self._clock.now(), text.encode()))
+            self.state.errors.append(TimestampedString(self._clock.now(), text))

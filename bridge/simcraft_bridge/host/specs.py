@@ -1,58 +1,15 @@
-"""What a mission is started with: its XML, the games that may play it, and what to record."""
+"""What a mission is started with, besides its XML: the games that may play it, and what to record."""
 
+import functools
+import logging
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any
 
-from lxml import etree
-
-from simcraft_bridge.messages import parse_xml
 from simcraft_bridge.network import LOOPBACK
-from simcraft_bridge.wire import Address, WireError
-from simcraft_sim.errors import MissionError
-from simcraft_sim.mission.layout import NAMESPACE, qualified
-from simcraft_sim.mission.values import BOOLEANS
+from simcraft_bridge.wire import Address
 
 DEFAULT_PORT = 10000
-_CHANNELS = {"Video": 3, "Depth": 4, "Luminance": 1, "ColourMap": 3}
-
-
-class FrameShape(NamedTuple):
-    width: int
-    height: int
-    channels: int
-
-
-class MissionSpec:
-    """Any mission, simulated or not. As with Microsoft's client, it is the mod that validates it."""
-
-    def __init__(self, xml: str, validate: bool = True) -> None:
-        try:
-            self.root = parse_xml(xml.lstrip("\ufeff").encode(), "utf-8")
-        except WireError as error:
-            raise MissionError(str(error)) from None
-        if self.root.tag != qualified("Mission"):
-            raise MissionError(f'the root must be <Mission xmlns="{NAMESPACE}">')
-
-    def getAsXML(self, pretty: bool) -> str:
-        return etree.tostring(self.root, pretty_print=pretty, encoding="unicode")
-
-    def getSummary(self) -> str:
-        return str(self.root.findtext("{*}About/{*}Summary", ""))
-
-    def getNumberOfAgents(self) -> int:
-        return len(self.root.findall("{*}AgentSection"))
-
-    def frame_shapes(self, role: int) -> dict[str, FrameShape]:
-        """For each stream of frames that the agent asks for."""
-        agent, shapes = self.root.findall("{*}AgentSection")[role], {}
-        for stream, channels in _CHANNELS.items():
-            if (producer := agent.find(f"{{*}}AgentHandlers/{{*}}{stream}Producer")) is not None:
-                try:
-                    width, height = (int(producer.findtext(f"{{*}}{side}", "")) for side in ("Width", "Height"))
-                except ValueError:
-                    raise MissionError(f"<{stream}Producer> needs a whole Width and Height") from None
-                shapes[stream] = FrameShape(width, height, channels + BOOLEANS.get(producer.get("want_depth"), False))
-        return shapes
 
 
 @dataclass
@@ -66,6 +23,9 @@ class ClientInfo:
     def address(self) -> Address:
         return Address(self.ip_address, self.control_port)
 
+    def __str__(self) -> str:
+        return f"ClientInfo: {self.address}:{self.command_port}"
+
 
 @dataclass
 class ClientPool:
@@ -74,22 +34,46 @@ class ClientPool:
     def add(self, client: ClientInfo) -> None:
         self.clients.append(client)
 
+    def __str__(self) -> str:
+        return "\n    ".join(["ClientPool:", *map(str, self.clients)]) if self.clients else "ClientPool (empty)"
+
 
 class MissionRecordSpec:
     """Frames are not recorded."""
 
     def __init__(self, destination: str = "") -> None:
-        self.destination = destination
-        self.logs: set[str] = set()
+        self.destination = ""
+        self.logs: tuple[str, ...] = ()
+        if destination:
+            self.setDestination(destination)
 
     def setDestination(self, destination: str) -> None:
-        self.destination = destination
+        """As in Malmo, this empties the file at once."""
+        try:
+            (path := Path(destination).absolute()).write_bytes(b"")
+        except OSError as error:
+            raise RuntimeError(f"Can not write to recording destination {destination}: {error.strerror}") from None
+        self.destination = str(path)
 
     def recordCommands(self) -> None:
-        self.logs.add("commands")
+        self.logs += ("commands",)
 
     def recordObservations(self) -> None:
-        self.logs.add("observations")
+        self.logs += ("observations",)
 
     def recordRewards(self) -> None:
-        self.logs.add("rewards")
+        self.logs += ("rewards",)
+
+    def recordMP4(self, *_: Any) -> None:
+        _say_that_frames_are_left_out()
+
+    recordBitmaps = recordMP4
+
+    def __str__(self) -> str:
+        logs = "".join(f"\n  -{log}" for log in ("observations", "rewards", "commands") if log in self.logs)
+        return f"MissionRecordSpec: {logs}" + f"\n to: {self.destination}" * bool(self.destination)
+
+
+@functools.cache
+def _say_that_frames_are_left_out() -> None:
+    logging.getLogger("simcraft").warning("Recordings hold no MP4 and no bitmaps; `simcraft run --gif` films a run.")

@@ -1,19 +1,34 @@
 """What `getWorldState` gives, and the policies that say how much of it is kept."""
 
-import dataclasses
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum
-from typing import Self
-
-import numpy as np
 
 from simcraft_bridge.clock import timestamp
 
-ObservationsPolicy = IntEnum("ObservationsPolicy", "LATEST_OBSERVATION_ONLY KEEP_ALL_OBSERVATIONS", start=0)
-RewardsPolicy = IntEnum("RewardsPolicy", "LATEST_REWARD_ONLY SUM_REWARDS KEEP_ALL_REWARDS", start=0)
-VideoPolicy = IntEnum("VideoPolicy", "LATEST_FRAME_ONLY KEEP_ALL_FRAMES", start=0)
-FrameType = IntEnum("FrameType", "VIDEO DEPTH_MAP LUMINANCE COLOUR_MAP", start=0)
+
+class Choice(IntEnum):
+    def __str__(self) -> str:
+        return self.name
+
+
+class ObservationsPolicy(Choice):
+    LATEST_OBSERVATION_ONLY, KEEP_ALL_OBSERVATIONS = range(2)
+
+
+class RewardsPolicy(Choice):
+    LATEST_REWARD_ONLY, SUM_REWARDS, KEEP_ALL_REWARDS = range(3)
+
+
+class VideoPolicy(Choice):
+    LATEST_FRAME_ONLY, KEEP_ALL_FRAMES = range(2)
+
+
+class FrameType(Choice):
+    VIDEO, DEPTH_MAP, LUMINANCE, COLOUR_MAP = range(4)
+
+
 FRAME_TYPES = dict(zip(("Video", "Depth", "Luminance", "ColourMap"), FrameType, strict=True))
 
 
@@ -25,15 +40,23 @@ class Timestamped:
     def timestamp(self) -> datetime:
         return timestamp(self.seconds)
 
+    def _heading(self) -> str:
+        return f"{type(self).__name__}: {self.timestamp:%Y-%b-%d %H:%M:%S.%f}"
+
 
 @dataclass(slots=True)
 class TimestampedString(Timestamped):
-    data: bytes | memoryview
+    data: str | Callable[[], str]
 
     @property
     def text(self) -> str:
-        """Decoded when asked for, since an agent reads few of the observations that it gets."""
-        return str(self.data, errors="replace")
+        """Made when asked for, since an agent reads few of the observations that it gets."""
+        if not isinstance(self.data, str):
+            self.data = self.data()
+        return self.data
+
+    def __str__(self) -> str:
+        return f"{self._heading()}, {self.text}"
 
 
 @dataclass(slots=True)
@@ -44,10 +67,15 @@ class TimestampedReward(Timestamped):
         return dimension in self.values
 
     def getValueOnDimension(self, dimension: int) -> float:
+        if dimension not in self.values:
+            raise RuntimeError(f"the reward has no value in dimension {dimension}")
         return self.values[dimension]
 
     def getValue(self) -> float:
-        return self.values[0]
+        return self.getValueOnDimension(0)
+
+    def __str__(self) -> str:
+        return ", ".join([self._heading(), *(f"{dimension}:{value:g}" for dimension, value in self.values.items())])
 
 
 @dataclass(slots=True)
@@ -63,32 +91,52 @@ class TimestampedVideoFrame(Timestamped):
     pitch: float
     number: int
     """Its place in its stream, from 1. Microsoft's client has none."""
-    data: bytes | memoryview = field(repr=False)
+    data: bytearray | Callable[[], bytearray] = field(repr=False)
 
     @property
-    def pixels(self) -> bytes:
-        """The top row first. Turned over when asked for, since an agent reads few of the frames that it gets."""
-        if isinstance(self.data, memoryview):
-            self.data = np.frombuffer(self.data, np.uint8).reshape(self.height, -1)[::-1].tobytes()
+    def pixels(self) -> bytearray:
+        """The top row first. Made when asked for, since an agent reads few of the frames that it gets."""
+        if not isinstance(self.data, bytearray):
+            self.data = self.data()
         return self.data
 
+    def __str__(self) -> str:
+        kind = ("video", "depth", "luminance", "colourmap")[self.frametype]
+        pose = f"{self.xPos:g},{self.yPos:g},{self.zPos:g} - yaw:{self.yaw:g}, pitch:{self.pitch:g}"
+        return f"{self._heading()}, type {kind}, {self.width} x {self.height} x {self.channels}, ({pose})"
 
-@dataclass
+
 class WorldState:
-    has_mission_begun: bool = False
-    is_mission_running: bool = False
-    number_of_observations_since_last_state: int = 0
-    number_of_rewards_since_last_state: int = 0
-    number_of_video_frames_since_last_state: int = 0
-    observations: list[TimestampedString] = field(default_factory=list)
-    rewards: list[TimestampedReward] = field(default_factory=list)
-    video_frames: list[TimestampedVideoFrame] = field(default_factory=list)
-    mission_control_messages: list[TimestampedString] = field(default_factory=list)
-    errors: list[TimestampedString] = field(default_factory=list)
+    def __init__(self, has_mission_begun: bool = False, is_mission_running: bool = False) -> None:
+        self.has_mission_begun, self.is_mission_running = has_mission_begun, is_mission_running
+        self.number_of_observations_since_last_state = 0
+        self.number_of_rewards_since_last_state = 0
+        self.number_of_video_frames_since_last_state = 0
+        self.observations: list[TimestampedString] = []
+        self.rewards: list[TimestampedReward] = []
+        self.video_frames: list[TimestampedVideoFrame] = []
+        self.mission_control_messages: list[TimestampedString] = []
+        self.errors: list[TimestampedString] = []
 
-    def copy(self) -> Self:
-        lists = {name: value.copy() for name, value in vars(self).items() if isinstance(value, list)}
-        return dataclasses.replace(self, **lists)  # type: ignore[arg-type]
+    def copy(self) -> "WorldState":
+        copied = WorldState(self.has_mission_begun, self.is_mission_running)
+        copied.number_of_observations_since_last_state = self.number_of_observations_since_last_state
+        copied.number_of_rewards_since_last_state = self.number_of_rewards_since_last_state
+        copied.number_of_video_frames_since_last_state = self.number_of_video_frames_since_last_state
+        copied.observations += self.observations
+        copied.rewards += self.rewards
+        copied.video_frames += self.video_frames
+        copied.mission_control_messages += self.mission_control_messages
+        copied.errors += self.errors
+        return copied
+
+    def __str__(self) -> str:
+        stage = "running" if self.is_mission_running else "ended" if self.has_mission_begun else "not running"
+        return (
+            f"WorldState ({stage}): {self.number_of_observations_since_last_state} obs, "
+            f"{self.number_of_rewards_since_last_state} rewards, "
+            f"{self.number_of_video_frames_since_last_state} frames since last state."
+        )
 
 
 @dataclass

@@ -46,6 +46,8 @@ def lens_of(mission: xml.Mission) -> Lens:
         lens = lens._replace(width=producer.width, height=producer.height)
         if isinstance(producer, xml.ColourMapProducer):
             _check_colours(producer)
+        elif isinstance(producer, xml.LuminanceProducer):
+            lens = lens._replace(channels=lens.channels or 3)  # it is made of the video
         elif isinstance(producer, xml.VideoProducer):
             lens = lens._replace(viewpoint=producer.viewpoint, channels=3 + producer.want_depth)
             lens = lens._replace(depth_range=_depth_range(producer.depth_scaling or xml.DepthScaling()))

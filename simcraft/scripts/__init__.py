@@ -1,0 +1,1 @@
+"""What `simcraft run` puts around an unchanged Malmo script, in its process and in each Python that it starts."""

@@ -1,0 +1,1 @@
+"""What a script imports in place of Microsoft's `malmo` package."""
