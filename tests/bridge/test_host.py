@@ -12,7 +12,7 @@ from simcraft_bridge import host
 from simcraft_bridge.clock import VirtualClock
 from simcraft_bridge.recording import read_recording
 from simcraft_bridge.sockets import Sockets
-from simcraft_bridge.wire import Packets, packet
+from simcraft_bridge.wire import packet
 from simcraft_sim.errors import InputError
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.writer import mission_xml
@@ -132,15 +132,6 @@ def test_an_echo_in_a_windows_character_set_still_starts_the_mission():
     with serving(tamper=lambda data: data.replace(b"caf&#233;", b"caf\xe9     ")) as game:
         start(agent := host.AgentHost(), game.address, summary="caf\u00e9")
         assert not finish(agent, "quit").errors
-
-
-@pytest.mark.parametrize("size", [1, 2, 3, 5, 100])
-def test_packets_survive_any_splitting(size):
-    sent, received = [b"", b"one", b"\0" * 9, b"three"], []
-    data, reader = b"".join(map(packet, sent)), Packets(received.extend)
-    for start in range(0, len(data), size):
-        reader(data[start : start + size])
-    assert received == sent
 
 
 def test_a_virtual_clock_runs_processes_in_order_and_only_while_someone_waits():

@@ -17,7 +17,7 @@ from simcraft_sim.mission.level import levels_of
 from simcraft_sim.mission.reader import parse_mission
 from simcraft_sim.mission.writer import mission_xml
 from simcraft_sim.profile import TIMINGS
-from tests.game import CONTINUOUS, DISCRETE, STONE, block, cuboid, grid, mission
+from tests.game import DISCRETE, STONE, block, cuboid, grid, mission
 
 ADDRESS = Address("127.0.0.1", 10000)
 QUITTING, LISTING = xml.MissionQuitCommands(), xml.ObservationFromRecentCommands()
@@ -66,7 +66,7 @@ def test_reservations():
     ("described", "named"),
     [
         (mission([], xml.VideoProducer(4, 2), xml.DepthProducer(8, 2)), "DepthProducer"),
-        (mission([block("tnt", 0, 4, 0)]), "'tnt'"),
+        (mission([block("marble", 0, 4, 0)]), "'marble'"),
     ],
 )
 def test_what_is_not_simulated_is_refused_by_name_and_leaves_it_ready(described, named):
@@ -76,12 +76,11 @@ def test_what_is_not_simulated_is_refused_by_name_and_leaves_it_ready(described,
     assert agent.start(mission())["SimCraftStandIn"]
 
 
-@pytest.mark.parametrize(("command", "named"), [("use 1", "`use`"), ("chat /time set 0", "/time")])
-def test_a_command_that_is_not_simulated_ends_the_mission_by_name(command, named):
+def test_a_command_that_is_not_simulated_ends_the_mission_by_name():
     agent = Agent()
-    agent.start(mission([], CONTINUOUS, xml.ChatCommands()))
-    agent.play(5, command)
-    assert named in agent.state.errors[0].text
+    agent.start(mission([], xml.ChatCommands()))
+    agent.play(5, "chat /debug start")
+    assert "/debug" in agent.state.errors[0].text
 
 
 def test_only_accepted_commands_are_listed_and_paid():

@@ -1,5 +1,6 @@
 """Microsoft's own client, the `malmo` 0.36 wheel, against our stand-in and under our back end."""
 
+import dataclasses
 import os
 import pickle
 import subprocess
@@ -7,9 +8,12 @@ from pathlib import Path
 
 import gymnasium as gym
 import pytest
+from lxml import etree
 
 import simcraft
+from simcraft_bridge import host
 from simcraft_sim.mission import elements as xml
+from simcraft_sim.mission.reader import parse_mission
 from simcraft_sim.mission.writer import mission_xml
 from tests.game import DISCRETE, block, mission
 from tests.games import MAZE, eventually, served
@@ -34,6 +38,9 @@ class Remote:
         return self._ask(
             "", [("object", each._index) if isinstance(each, Remote) else ("value", each) for each in arguments]
         )
+
+    def names(self):
+        return self._ask("__dir__", ())()
 
     def _ask(self, name, arguments):
         self._process.stdin.write(pickle.dumps((self._index, name, arguments), 3))
@@ -141,3 +148,60 @@ def test_it_carries_frames_from_the_stand_in(malmo_python):
         played.close()
     assert all((ours == theirs).mean() > 0.95 for ours, theirs in pairs)
     assert (pairs[0][0] == pairs[-1][1]).mean() < 0.95
+
+
+EDITS = [
+    ("setSummary", "a & b"),
+    ("forceWorldReset",),
+    ("setWorldSeed", "7"),
+    ("setTimeOfDay", 6000, False),
+    ("drawBlock", 1, 2, 3, "stone"),
+    ("drawCuboid", 1, 2, 3, 4, 5, 6, "glass"),
+    ("drawItem", 1, 2, 3, "apple"),
+    ("drawSphere", 1, 2, 3, 4, "wool"),
+    ("drawLine", 1, 2, 3, 4, 5, 6, "dirt"),
+    ("startAtWithPitchAndYaw", 0.5, 227, 1.5, 10, 20),
+    ("endAt", 1.5, 2, 3, 0.25),
+    ("setModeToCreative",),
+    ("requestVideoWithDepth", 320, 240),
+    ("setViewpoint", 1),
+    ("rewardForReachingPosition", 1, 2, 3, 100, 1.5),
+    *[(f"observe{what}",) for what in ("RecentCommands", "HotBar", "FullInventory", "Chat")],
+    ("observeGrid", -1, -2, -3, 1, 2, 3, "near"),
+    ("observeDistance", 1, 2, 3, "goal"),
+    ("removeAllCommandHandlers",),
+    *[(f"allowAll{kind}Commands",) for kind in ("DiscreteMovement", "AbsoluteMovement", "Inventory", "Chat")],
+    ("allowContinuousMovementCommand", "turn"),
+    ("allowAbsoluteMovementCommand", "tpx"),
+]
+
+
+def edited(module):
+    spec = module.MissionSpec()
+    for name, *arguments in EDITS:
+        getattr(spec, name)(*arguments)
+    return spec
+
+
+def test_our_edits_make_the_same_mission(malmo_python):
+    def summary(spec):
+        mission = parse_mission(spec.getAsXML(False))
+        commands = {name: spec.getAllowedCommands(0, name) for name in spec.getListOfCommandHandlers(0)}
+        return dataclasses.replace(mission, handlers=frozenset(mission.handlers)), list(commands.items())
+
+    assert summary(edited(host)) == summary(edited(malmo_python))
+
+
+def test_our_edits_keep_to_the_schema():
+    schema, spec = etree.XMLSchema(file=str(SHARED / "malmo-schemas/Mission.xsd")), edited(host)
+    for edit in (spec.getSummary, spec.createDefaultTerrain, spec.setModeToSpectator):
+        edit()
+        schema.assertValid(etree.fromstring(spec.getAsXML(True).encode()))
+
+
+def test_we_have_every_name_that_it_has(malmo_python):
+    names = [name for name in malmo_python.names() if not name.startswith(("_", "ALE"))]
+    assert set(names) <= set(host.__all__)
+    for name in ("AgentHost", "MissionSpec", "MissionRecordSpec", "ClientPool", "ParameterSet"):
+        theirs = {each for each in getattr(malmo_python, name)().names() if not each.startswith("_")}
+        assert theirs <= set(dir(getattr(host, name)()))

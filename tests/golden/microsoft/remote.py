@@ -17,7 +17,7 @@ def lent(value):
         return "value", value
     if type(value).__name__ == "FrameType":
         return "value", int(value)
-    if type(value).__name__.endswith("Vector"):
+    if type(value).__name__.endswith(("Vector", "list")):
         return "list", [lent(each) for each in value]
     objects.append(value)
     return "object", len(objects) - 1
