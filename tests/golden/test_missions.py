@@ -1,4 +1,3 @@
-import functools
 import itertools
 import math
 import re
@@ -16,39 +15,21 @@ from simcraft_sim.backend import TIME_UP, TOUCHED
 from simcraft_sim.blocks import BY_NAME
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.entity_kinds import FIREBALL, GHAST
-from simcraft_sim.errors import MissionError
 from simcraft_sim.item_kinds import ITEM_KINDS
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.decorators import drawn_out, variants_of
 from simcraft_sim.mission.level import levels_of, with_level
-from simcraft_sim.mission.reader import parse_mission, read_mission
+from simcraft_sim.mission.reader import read_mission
 from simcraft_sim.mission.writer import mission_xml
 from tests.bridge.test_stand_in import Agent
 from tests.game import PLAIN, Game, mounted_ghast
 from tests.games import serving
-from tests.shared import SHARED, for_each
-
-
-@functools.cache
-def schema():
-    return etree.XMLSchema(file=str(SHARED / "malmo-schemas/Mission.xsd"))
+from tests.golden.test_schema import malmos_schema
+from tests.shared import SHARED
 
 
 def assert_valid(mission):
-    schema().assertValid(etree.fromstring(mission_xml(mission).encode()))
-
-
-@for_each("missions/*/*.xml")
-def test_a_public_mission_is_written_back_whole_or_refused_by_line(path):
-    try:
-        mission = read_mission(path)
-    except MissionError as error:
-        line = int(re.search(r"line (\d+): ", str(error))[1])
-        assert 1 <= line <= len(path.read_bytes().splitlines())
-        return
-    assert parse_mission(mission_xml(mission)) == mission
-    assert len(mission.draws) == len(etree.parse(path).findall(".//{*}DrawingDecorator/{*}*"))
-    assert_valid(mission)
+    malmos_schema().assertValid(etree.fromstring(mission_xml(mission).encode()))
 
 
 @pytest.mark.parametrize(
