@@ -75,8 +75,13 @@ def test_a_seeded_maze_has_the_games_start_and_no_wall_where_the_game_let_the_ag
         cuboids = [draw for draw in mission.draws if isinstance(draw, xml.DrawCuboid) and draw.type in names]
         return {(x, z) for at in cuboids for x in range(at.x1, at.x2 + 1) for z in range(at.z1, at.z2 + 1)}
 
-    visited = {(math.floor(x), math.floor(z)) for x, y, z in places if y == places[0][1]}
-    walls, floor = cells("stained_hardened_clay"), cells("glowstone", "emerald_block")
-    print(len(visited), len(walls), len(floor), visited - floor)
-    assert not visited & walls
-    assert visited & (floor | walls) > {(math.floor(places[0][0]), 0)}
+    visited = {(math.floor(x), math.floor(z)) for x, _, z in places}
+    assert len(visited) >= 10
+    assert visited <= cells("glowstone", "emerald_block")
+
+    rewards = [float(line.split(":")[1]) for line in (path / "rewards.txt").read_text().splitlines()]
+    (end,) = cells("redstone_block")
+    assert (math.dist(end, map(math.floor, places[-1][::2])) == 1) == (rewards[-1] > 1000)
+    items = [(draw.x, draw.z) for draw in mission.draws if isinstance(draw, xml.DrawItem)]
+    in_reach = sum(any(math.dist(item, cell) < 1.5 for cell in visited) for item in items)
+    assert sum(item in visited for item in items) <= sum(0 < reward < 1000 for reward in rewards) <= in_reach

@@ -19,7 +19,7 @@ from tests.shared import SHARED
 
 NUMBERS = ["1", "+007", "-1", "0", "0.5", ".5", "1.", "1e0", "1_0", "NaN", "INF", "٣", "40", "65", "361", "2147483648"]
 WORDS = ["", "true", "True", "stone", "stone dirt", "apple", "RED", "oak", "UP", "Pig", "Boat", "a0b1c2", "random"]
-SAMPLES = [*NUMBERS, *WORDS, "wall_sign", "chest", "move", "quit", "chat", "tp", "hotbar.1", "craft", "craftNearby"]
+SAMPLES = [*NUMBERS, *WORDS[1:], "wall_sign", "chest", "move", "quit", "chat", "tp", "hotbar.1", "craft", "craftNearby"]
 SAMPLES += ["smeltNearby", "place", "PER_TICK", "Survival", "clear", "default", "constant", "deny-list"]
 UNLISTED = {"RewardForCollectingItemQuantity", "AgentQuitFromCollectingItemQuantity"}
 """The schema defines these, and forgets to allow them anywhere."""
@@ -52,6 +52,7 @@ def routes(outline):
             yield from ((child, *route) for route in routes(child.outline))
 
 
+@functools.cache
 def sample(value):
     for word in SAMPLES:
         with contextlib.suppress(WordError):
@@ -94,7 +95,7 @@ def spoilings(node, outline):
         yield f"no {name}"
         node.set(name, word)
     word = node.text
-    for node.text in [*NUMBERS, *WORDS] if outline.text else ["text"]:
+    for node.text in [other or None for other in (*NUMBERS, *WORDS)] if outline.text else ["text"]:
         yield f"text {node.text!r}"
     node.text = word
     if (parent := node.getparent()) is not None:
@@ -128,7 +129,7 @@ def test_the_reader_and_the_schema_agree_on_what_is_valid():
         for how in spoilings(node, outline)
         if we_accept(root) != malmos_schema()(root)
     ]
-    assert differences == ["<PrioritiseOffscreenRendering> text ''"]  # which is taken as left out
+    assert differences == ["<PrioritiseOffscreenRendering> text None"]  # which is taken as left out
 
 
 def test_no_element_lacks_an_attribute_that_the_schema_gives_it():

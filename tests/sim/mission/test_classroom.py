@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from simcraft_sim.blocks import BY_NAME
+from simcraft_sim.capacity import Capacity
 from simcraft_sim.errors import MissionError
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.decorators import drawn_out, is_unseeded, variants_of
@@ -14,6 +15,7 @@ from simcraft_sim.mission.level import levels_of, with_level
 from simcraft_sim.mission.reader import parse_mission
 from simcraft_sim.mission.writer import mission_xml
 from tests.game import PLAIN, Game, block, grid, mission
+from tests.sim.mission.blueprints import blocks_of, checksum
 
 
 def room(seed=None, palette="default", size=(7, 7, 7), handlers=(), **divisions):
@@ -91,28 +93,54 @@ def test_decorators_draw_in_order_and_an_export_keeps_a_levels_placement():
 
 
 @pytest.mark.parametrize(
+    ("seed", "palette", "plan", "start", "blocks"),
+    [
+        ("1", "default", xml.Complexity(1, 1, 1, 1, 0), (19.5, 56.0, 0.5), 3688125667),
+        ("2", "random", xml.Complexity(0.5, 0.5, 0.8, 0.9, 0.5), (4.5, 56.0, 0.5), 1934548825),
+        ("3", "igloo", xml.Complexity(0, 0, 0, 0, 1), (2.5, 56.0, 0.5), 2172713718),
+        (
+            "4",
+            "pyramid",
+            xml.Specification(23, 22, 23, 0, 2, 2, 3, 3, 3, 3, 3, 3, 2, 2, 2, 1.0),
+            (1.5, 56.0, 0.5),
+            2881356703,
+        ),
+        (
+            "5",
+            "igloo",
+            xml.Specification(31, 10, 15, 2, 1, 3, 1, 0, 1, 0, 1, 1, 0, 1, 0, 0.0),
+            (1.5, 56.0, 0.5),
+            2069040272,
+        ),
+        ("6", "default", xml.Specification(7, 7, 40), (1.5, 56.0, 0.5), 1412792514),
+    ],
+)
+def test_a_seeded_building_is_malmos_block_for_block(seed, palette, plan, start, blocks):
+    described = replace(room(), decorators=(xml.ClassroomDecorator(plan, seed, palette),))
+    drawn = drawn_out(parse_mission(mission_xml(described)))
+    assert (drawn.placement, checksum(blocks_of(drawn))) == (xml.Placement(*start, 30, 10), blocks)
+
+
+def test_the_world_keeps_a_buildings_doors_levers_ladders_and_stairs():
+    plan = xml.Specification(15, 16, 15, 0, 1, 1, 2, 0, 0, 4, 4, 0, 1, 1, 0)
+    drawn = drawn_out(replace(room(), decorators=(xml.ClassroomDecorator(plan, "0"),)))
+    game = Game(drawn, capacity=Capacity(corner=(0, 55, 0), sides=(15, 16, 15), entities=256))
+    game.step()
+    for name in ("wooden_door", "iron_door", "lever", "ladder", "stone_stairs"):
+        assert (
+            game.cells(name).keys() == {cell for cell, (kind, *_) in blocks_of(drawn).items() if kind == name} != set()
+        )
+
+
+@pytest.mark.parametrize(
     ("described", "cause"),
     [
-        (room(size=(7, 7, 15)), "<southNorth> division.*<length> of at most 14"),  # Malmo tries one unasked
-        (room(size=(15, 7, 7), east_west=1), "<eastWest> division.*<width> of at most 14"),
-        (room(size=(7, 10, 7), above_below=1), "<aboveBelow> division.*<height> of at most 9"),
-        (room(size=(6, 7, 7)), "<width>.*from 7 to 50"),
-        (room(size=(7, 51, 7)), "<height>.*from 7 to 50"),
+        (room(size=(6, 7, 7)), "sides from 7 to 50"),
+        (room(size=(7, 51, 7)), "sides from 7 to 50"),
         (room(east_west=-1), "negative"),
         (replace(room(), placement=None), "without a <Placement>"),
     ],
 )
-def test_more_than_one_room_is_refused_by_name(described, cause):
+def test_a_building_that_malmo_cannot_make_is_refused_with_the_cause(described, cause):
     with pytest.raises(MissionError, match=cause):
         levels_of([described])
-
-
-def test_divisions_that_cannot_fit_leave_one_room():
-    assert drawn_out(room("3", size=(14, 9, 14), south_north=2, east_west=1, above_below=1)) == drawn_out(
-        room("3", size=(14, 9, 14))
-    )
-
-
-def test_complexity_is_refused_by_name():
-    with pytest.raises(MissionError, match="<complexity> in <ClassroomDecorator> is not simulated"):
-        parse_mission(mission_xml(room()).replace("specification", "complexity"))
