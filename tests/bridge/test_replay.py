@@ -23,6 +23,7 @@ from simcraft_sim.mission.writer import mission_xml
 from simcraft_sim.profile import Profile
 from simcraft_sim.simulator import Simulator
 from tests.game import CONTINUOUS, DISCRETE, block, cuboid, mission
+from tests.sim.mission.test_maze import maze
 
 PAYING = xml.RewardForSendingCommand(-1)
 WALK = {2: "move 1", 10: "turn 0.5", 25: "jump 1", 40: "jump 0\nturn 0", 55: "move 0"}
@@ -33,8 +34,6 @@ BURNING = mission(
     xml.RewardForMissionEnd((xml.Reward("escaped", 1),), -10),
     at=(0.5, 4.0625, 0.5),
 )
-COLLECTING = '<RewardForCollectingItem><Item type="{}" reward="1"/></RewardForCollectingItem>'
-ELYTRA = '<InventoryItem slot="38" type="elytra"/>'
 NEARBY = xml.ObservationFromNearbyEntities((xml.Range("near", 40, 40, 40),))
 CHATTING = xml.ChatCommands(), xml.ObservationFromRecentCommands()
 GHAST = "chat /summon minecart 0.5 5 16.5 {NoGravity:1b,Passengers:[{id:ghast,Rotation:[180f,0f]}]}"
@@ -269,36 +268,35 @@ def test_the_bridges_own_recording_of_a_set_up_level_in_a_reused_world_agrees():
 
 
 def test_the_simulators_own_shots_are_not_held_against_a_game_whose_shots_missed():
-    missed = record(mission([xml.DrawEntity(3.5, 5, 0.5, "Arrow", x_vel=1)], DISCRETE), {20: "movesouth 1"}, 30)
-    verdict = replay(with_xml(missed, 'xVel="1', 'xVel="-1'))
+    shot = "chat /summon arrow 3.5 5 0.5 {Motion:[1.0,0.0,0.0]}"
+    missed = record(mission([], DISCRETE, xml.ChatCommands()), {0: shot, 20: "movesouth 1"}, 30)
+    aimed = [line._replace(text=line.text.replace("[1.0", "[-1.0")) for line in missed.commands]
+    verdict = replay(dataclasses.replace(missed, commands=aimed))
     assert (verdict.agrees, verdict.reason.endswith("what a shot explains")) == (True, True)
     assert verdict.chance.observation < 10
 
 
 def test_what_cannot_matter_is_left_out_and_named(walk):
-    recording = with_handler(walk, "<ObservationFromRay/><DepthProducer/><AbsoluteMovementCommands/>")
-    drawing = '<DrawingDecorator><DrawBlock x="0" y="4" z="1" type="lever"/></DrawingDecorator>'
-    drawing = drawing.replace("<DrawB", '<DrawItem x="0" y="4" z="1" type="compass"/><DrawB')
-    verdict = replay(with_xml(recording, "</ServerHandlers>", f"{drawing}</ServerHandlers>"))
+    verdict = replay(with_handler(walk, "<ObservationFromRay/><DepthProducer/><ObservationFromCompass/>"))
     assert (verdict.agrees, verdict.not_compared) == (True, {})
-    assert verdict.left_out == [
-        *("ObservationFromRay", "DepthProducer", "AbsoluteMovementCommands"),
-        *("the item compass", "the block lever"),
-    ]
+    assert verdict.left_out == ["ObservationFromRay", "DepthProducer", "ObservationFromCompass"]
+
+
+def test_a_teleport_in_a_seeded_maze_is_played():
+    described = maze(CONTINUOUS, xml.AbsoluteMovementCommands(), xml.ObservationFromRecentCommands())
+    recording = record(described, {2: "move 1", 30: "tp 20.5 4 20.5"}, 50)
+    assert replay(recording).agrees is True
+    assert replay(with_xml(recording, "<Seed>12<", "<Seed>13<")).agrees is False
+    with pytest.raises(InputError, match="give that a seed"):
+        replay(with_xml(recording, "<Seed>12<", "<Seed>random<"))
 
 
 @pytest.mark.parametrize(
     ("spoil", "field", "why"),
     [
-        (lambda r: with_handler(r, "<RewardForDiscardingItem/>"), "reward", "RewardForDiscardingItem"),
-        (lambda r: with_handler(r, COLLECTING.format("compass")), "reward", "compass"),
-        (lambda r: with_command(r, "use 1"), "reward", "use"),
+        (lambda r: with_handler(r, "<RewardForStructureCopying/>"), "reward", "RewardForStructureCopying"),
+        (lambda r: with_command(with_handler(r, "<HumanLevelCommands/>"), "drop 1"), "reward", "drop"),
         (lambda r: dataclasses.replace(r, rewards=[]), "reward", "no rewards"),
-        (
-            lambda r: with_xml(r, "</AgentStart>", f"<Inventory>{ELYTRA}</Inventory></AgentStart>"),
-            "life",
-            "wears",
-        ),
     ],
 )
 def test_what_cannot_be_judged_is_not_compared_and_says_why(walk, spoil, field, why):
@@ -310,9 +308,9 @@ def test_what_cannot_be_judged_is_not_compared_and_says_why(walk, spoil, field, 
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda r: with_command(with_handler(r, "<AbsoluteMovementCommands/>"), "tp 1 4 1"), "tp 1 4 1"),
-        (lambda r: with_command(with_handler(r, "<ChatCommands/>"), "chat /tp 1 4 1"), "/tp"),
-        (lambda r: with_xml(r, "</ServerHandlers>", "<MazeDecorator/></ServerHandlers>"), "MazeDecorator"),
+        (lambda r: with_command(with_handler(r, "<HumanLevelCommands/>"), "forward 1"), "forward 1"),
+        (lambda r: with_command(with_handler(r, "<ChatCommands/>"), "chat /scoreboard teams list"), "/scoreboard"),
+        (lambda r: with_xml(r, "</ServerHandlers>", "<SnakeDecorator/></ServerHandlers>"), "SnakeDecorator"),
         (lambda r: with_xml(r, "</MissionInit>", ""), "malformed"),
         (lambda r: dataclasses.replace(r, mission_init=b"<MissionInit/>"), "no <Mission>"),
         (lambda r: dataclasses.replace(r, mission_init=b""), "no missionInit.xml"),

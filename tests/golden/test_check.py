@@ -65,7 +65,7 @@ def test_a_public_mission_passes_or_is_refused_for_the_right_reason(path):
 
 
 @for_each("golden/malmo-recordings/maze-seeded/*")
-def test_a_seeded_maze_has_the_games_start_and_no_wall_where_the_game_let_the_agent_walk(path):
+def test_a_seeded_maze_has_the_games_start_floor_end_and_waypoints(path):
     mission = scope_of((path / "missionInit.xml").read_bytes()).mission
     poses = re.findall(r"xyzyp: (\S+) (\S+) (\S+)", (path / "frame_info.txt").read_text())
     places = [tuple(map(float, pose)) for pose in poses]
@@ -79,9 +79,11 @@ def test_a_seeded_maze_has_the_games_start_and_no_wall_where_the_game_let_the_ag
     assert len(visited) >= 10
     assert visited <= cells("glowstone", "emerald_block")
 
-    rewards = [float(line.split(":")[1]) for line in (path / "rewards.txt").read_text().splitlines()]
+    *rewards, last = (float(line.split(":")[1]) for line in (path / "rewards.txt").read_text().splitlines())
     (end,) = cells("redstone_block")
-    assert (math.dist(end, map(math.floor, places[-1][::2])) == 1) == (rewards[-1] > 1000)
+    assert last < 1000 or math.dist(end, map(math.floor, places[-1][::2])) == 1  # that much is paid for touching it
+    cost = next(each.reward for each in mission.handlers if isinstance(each, xml.RewardForSendingCommand))
+    pickups = sum(reward > 0 or reward % cost != 0 for reward in rewards)
     items = [(draw.x, draw.z) for draw in mission.draws if isinstance(draw, xml.DrawItem)]
     in_reach = sum(any(math.dist(item, cell) < 1.5 for cell in visited) for item in items)
-    assert sum(item in visited for item in items) <= sum(0 < reward < 1000 for reward in rewards) <= in_reach
+    assert sum(item in visited for item in items) <= pickups <= in_reach

@@ -168,7 +168,8 @@ def test_each_element_of_the_schema_is_described_or_known_to_be_left_out(parent,
         (
             "command/",
             "ContinuousMovementCommand AbsoluteMovementCommand DiscreteMovementCommand InventoryCommand ChatCommand "
-            "SimpleCraftCommand NearbyCraftCommand NearbySmeltCommand PlaceCommand MissionQuitCommand HumanLevelCommand",
+            "SimpleCraftCommand NearbyCraftCommand NearbySmeltCommand PlaceCommand MissionQuitCommand "
+            "HumanLevelCommand",
         ),
     ],
 )

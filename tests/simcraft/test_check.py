@@ -16,7 +16,8 @@ CLEAN = """<Mission xmlns="http://ProjectMalmo.microsoft.com">
     <AgentHandlers><!-- handlers --></AgentHandlers>
   </AgentSection>
 </Mission>"""
-MAZE = """<MazeDecorator><Seed>random</Seed><AllowDiagonalMovement/><SizeAndPosition/><GapProbability>0.5</GapProbability>
+MAZE = """<MazeDecorator><Seed>random</Seed><AllowDiagonalMovement/><SizeAndPosition/>
+<GapProbability>0.5</GapProbability>
 <StartBlock/><EndBlock/><PathBlock type="stone tnt"/><FloorBlock/><GapBlock/></MazeDecorator>"""
 
 

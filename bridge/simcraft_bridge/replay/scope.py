@@ -11,7 +11,6 @@ from simcraft_bridge.recording import MISSION_FILE
 from simcraft_sim.backend import Said, Verb, read_command
 from simcraft_sim.blocks import BY_NAME, FIRE, FUEL, IS_LAVA, KIND, TRAITS
 from simcraft_sim.errors import InputError, MissionError
-from simcraft_sim.item_kinds import ITEM_KINDS, item_of
 from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.decorators import drawn_out, is_unseeded
@@ -22,21 +21,13 @@ from simcraft_sim.mission.reader import parse_mission
 NEAR = 4
 """A range of nearby entities must reach this far, to list each shot that hits the player."""
 
-_UNCOMPARED = {
-    *(xml.VideoProducer, xml.DepthProducer, xml.ColourMapProducer),
-    *(xml.ObservationFromGrid, xml.ObservationFromNearbyEntities, xml.ObservationFromRay),
-    *(xml.ObservationFromHotBar, xml.ObservationFromFullInventory),
+_READ = (xml.ObservationFromFullStats, xml.ObservationFromRecentCommands)
+_PLAYED = {
+    kind.__name__
+    for kind in get_args(xml.AgentHandler)
+    if kind in _READ or not (kind.__name__.startswith("ObservationFrom") or issubclass(kind, xml.Producer))
 }
-_PLAYED = {kind.__name__ for kind in get_args(xml.AgentHandler) if kind not in _UNCOMPARED}
-_ARMOUR_SLOTS = {"36", "37", "38", "39"}
-_INTANGIBLE = {
-    *("torch", "redstone_torch", "redstone_wire", "lever", "rail", "standing_sign", "wall_sign"),
-    *("tallgrass", "deadbush", "double_plant", "red_flower", "yellow_flower", "brown_mushroom", "red_mushroom"),
-}
-_MOVING_VERBS = {
-    "AbsoluteMovementCommands": {"tp", "tpx", "tpy", "tpz", "setyaw", "setpitch"},
-    "HumanLevelCommands": {"forward", "back", "left", "right", "jump", "sneak", "sprint", "movemouse"},
-}
+_HUMAN_MOVES = {"forward", "back", "left", "right", "jump", "sneak", "sprint", "movemouse"}
 
 
 @dataclass
@@ -46,14 +37,14 @@ class Scope:
     """The seed that SimCraft gave the episode, if it started the mission."""
     left_out: list[str]
     not_compared: dict[str, str] = field(default_factory=dict)
-    """Why not, for `life` or `reward`."""
+    """Why not, for `reward`."""
     ranges: list[str] = field(default_factory=list)
     """The keys under which every observation lists the entities that are near."""
 
     def command(self, text: str) -> Said | None:
         """Nothing for a command that is left out."""
         word = text.strip().partition(" ")[0].lower()
-        if any(word in verbs for handler, verbs in _MOVING_VERBS.items() if handler in self.left_out):
+        if word in _HUMAN_MOVES and "HumanLevelCommands" in self.left_out:
             raise MissionError(f"the command {text!r} moves the player, and is not simulated")
         if not word or (word == "chat" and not self.has(xml.ChatCommands)):
             return None
@@ -64,12 +55,11 @@ class Scope:
             raise
         except InputError:
             pass
-        holds_use = (said.verb, said.value) == (Verb.USE, 1) and not self.is_discrete(Verb.USE)
-        if said.verb and not holds_use:
+        if said.verb:
             return said
         if (name := f"the command {word[:40]}") not in self.left_out:
             self.left_out.append(name)
-        accepted = holds_use or any(name.endswith("Commands") for name in self.left_out)
+        accepted = any(name.endswith("Commands") for name in self.left_out)
         if accepted and self.has(xml.RewardForSendingCommand, xml.AgentQuitFromReachingCommandQuota):
             self.not_compared.setdefault("reward", f"{name} is counted by the game, and is not simulated")
         return None
@@ -95,7 +85,7 @@ class Scope:
     @property
     def draws_shooters(self) -> bool:
         return any(
-            draw.type in ("Ghast", "Arrow") or (isinstance(draw, xml.DrawContainer) and draw.objects)
+            draw.type == "Ghast" or (isinstance(draw, xml.DrawContainer) and draw.type == "dispenser")
             for draw in self.mission.draws
         )
 
@@ -118,9 +108,7 @@ def scope_of(mission_init: bytes) -> Scope:
     if mission is None:
         raise MissionError(f"the recording's {MISSION_FILE} holds no <Mission>")
     handlers = [node for node in mission.iterfind(".//{*}AgentHandlers/*") if _tag(node) not in _PLAYED]
-    things = [*mission.iterfind(".//{*}DrawItem"), *mission.iterfind(".//{*}Inventory/*")]
-    things = [node for node in things if not _is_simulated(node)]
-    names = [*map(_tag, handlers), *(f"the item {node.get('type', '')[:40]}" for node in things)]
+    names = list(map(_tag, handlers))
     ranges = [node.get("name") for node in mission.iterfind(".//{*}Range") if _lists_all_that_is_near(node)]
 
     not_compared: dict[str, str] = {}
@@ -128,23 +116,8 @@ def scope_of(mission_init: bytes) -> Scope:
     for name in names:
         if name.startswith("RewardFor") or (paid_at_end and name.startswith("AgentQuit")):
             not_compared.setdefault("reward", f"{name} is not simulated")
-    if any(node.get("slot") in _ARMOUR_SLOTS for node in things):
-        not_compared["life"] = "the player wears something that is not simulated"
-    for node in mission.iterfind(".//{*}RewardForCollectingItem/*"):
-        if unknown := sorted(set(node.get("type", "").split()) - ITEM_KINDS.keys()):
-            names += [f"the item {name[:40]}" for name in unknown]
-            not_compared.setdefault("reward", f"the item {unknown[0][:40]} is paid for, and is not simulated")
-            things.append(node)
-
-    for node in (*handlers, *things):
+    for node in handlers:
         node.getparent().remove(node)
-    for node in mission.findall(".//{*}RewardForCollectingItem"):
-        if not len(node):
-            node.getparent().remove(node)
-    for node in mission.iterfind(".//{*}DrawingDecorator/*"):
-        if node.get("type") in _INTANGIBLE:
-            names.append(f"the block {node.get('type')}")
-            node.set("type", "air")
     try:
         played = parse_mission(etree.tostring(mission))
     except ProblemError as error:
@@ -153,15 +126,7 @@ def scope_of(mission_init: bytes) -> Scope:
     seed = _seed(root.findtext("{*}ExperimentUID") or "")
     if is_unseeded(played):
         raise MissionError("the recording does not say what its maze or classroom was like; give that a seed")
-    return Scope(drawn_out(played), seed, list(dict.fromkeys(names)), not_compared, ranges)
-
-
-def _is_simulated(item: Any) -> bool:
-    try:
-        item_of(item.get("type", ""), item.get("variant"), item.get("colour"))
-    except MissionError:
-        return False
-    return True
+    return Scope(drawn_out(played), seed, names, not_compared, ranges)
 
 
 def _lists_all_that_is_near(node: Any) -> bool:

@@ -8,7 +8,8 @@ import re
 from collections.abc import Collection, Mapping
 from typing import TypeVar
 
-from simcraft_sim.blocks import BY_NAME, COLOURS, STONES, WOODS
+from simcraft_sim.block_properties import SCHEMA_VARIANTS
+from simcraft_sim.blocks import BY_NAME, COLOURS
 from simcraft_sim.entity_kinds import ENTITY_KINDS, MOBS
 from simcraft_sim.item_kinds import ITEM_KINDS
 
@@ -58,15 +59,7 @@ _THINGS = (
 )
 _COMPASS = ("north", "south", "west", "east")
 _SCALE = ("C", "C_sharp_", "D", "D_sharp_", "E", "F", "F_sharp_", "G", "G_sharp_", "A", "A_sharp_", "B")
-_VARIANTS = {
-    *(*STONES, *WOODS, *_MOBS, "top", "bottom", "head", "foot", "upper", "lower"),
-    *("dandelion", "poppy", "blue_orchid", "allium", "houstonia", "oxeye_daisy"),
-    *(f"{colour}_tulip" for colour in ("red", "orange", "white", "pink")),
-    *("cobblestone", *(f"{state}_brick" for state in ("stone", "mossy", "cracked", "chiseled"))),
-    *("north_south", "east_west", "north_east", "north_west", "south_east", "south_west"),
-    *(f"ascending_{way}" for way in _COMPASS),
-    *[f"{note}{octave}" for octave in (3, 4, 5) for note in _SCALE][6:31],
-}
+_NOTES = [f"{note}{octave}" for octave in (3, 4, 5) for note in _SCALE][6:31]
 _CONTAINERS = {"dispenser", "dropper", "hopper", "chest", "trapped_chest"}
 _COMMANDS = {
     *("move", "strafe", "turn", "pitch", "look", "jump", "crouch", "attack", "use", "jumpmove", "jumpstrafe"),
@@ -81,10 +74,10 @@ WORDS: dict[str, tuple[str, Collection[str]]] = {
     "DrawEntity/type": ("drawable entity", {*_MOBS, *_THINGS}),
     "DrawSign/type": ("sign", ("standing_sign", "wall_sign")),
     "DrawContainer/type": ("container", _CONTAINERS | {f"{colour.lower()}_shulker_box" for colour in COLOURS}),
-    "*Item/type *Object/type InventoryBlock/type": ("block or item", {*BY_NAME, *ITEM_KINDS}),
+    "*Item/type *Object/type InventoryBlock/type": ("block or item", {*BY_NAME, *ITEM_KINDS} - {"end_crystal"}),
     "*Block/type Draw*/type */steptype": ("block", BY_NAME),
     "*/colour": ("colour", COLOURS),
-    "*/variant": ("variant", _VARIANTS),
+    "*/variant": ("variant", {*SCHEMA_VARIANTS, *_MOBS, *_NOTES}),
     "*/face": ("face", ("UP", "DOWN", "UP_X", "DOWN_X", "UP_Z", "DOWN_Z", *map(str.upper, _COMPASS))),
     "command/ Quota/commands": ("command", _COMMANDS),
 }

@@ -78,7 +78,7 @@ def test_a_seeded_maze_is_malmos_whatever_the_episodes_seed():
 
 @pytest.mark.parametrize(
     ("changes", "expected"),
-    zip(CASES, [3741658984, 2921915089, 331435886, 926009669, 2910643489, 3060780634], strict=True),
+    list(zip(CASES, [3741658984, 2921915089, 331435886, 926009669, 2910643489, 3060780634], strict=True)),
 )
 def test_scale_materials_heights_diagonals_and_waypoints_are_malmos(changes, expected):
     described = parse_mission(mission_xml(maze(**changes)))

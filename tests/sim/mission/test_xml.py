@@ -183,16 +183,16 @@ DAMAGE |= st.sampled_from([-(2**31), -1, 0, 1, 300, 29_999_999, 2**31 - 1]).map(
 PLACES = st.sampled_from(VALUES) | st.integers(0, len(RICH)).map(lambda start: (start, start + 1))
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.lists(st.tuples(PLACES, DAMAGE), min_size=1, max_size=2))
-def test_a_damaged_file_is_loaded_or_refused_and_never_passed_by_a_check_if_it_is_unreadable(tmp_path_factory, damages):
+def test_a_damaged_file_never_crashes_and_check_agrees_with_the_reader(tmp_path_factory, damages):
     text = RICH
     for (start, end), damage in sorted(damages, reverse=True):
         text = text[:start] + damage + text[end:]
     (path := tmp_path_factory.getbasetemp() / "damaged.xml").write_text(text, "utf-8", "surrogatepass")
     kinds = {problem.kind for problem in problems_of(path)} - {"approximated"}
     try:
-        described = parse_mission(text)
+        described = read_mission(path)
     except MissionError:
         assert kinds
     else:

@@ -185,6 +185,7 @@ class WaypointBlock(MazeBlock):
 
 @dataclass(frozen=True)
 class WaypointItem(Material):
+    type: str = attribute("", "type")
     amount: int = 1
     """Malmo ignores it."""
 
