@@ -269,9 +269,12 @@ def test_the_bridges_own_recording_of_a_set_up_level_in_a_reused_world_agrees():
 
 def test_the_simulators_own_shots_are_not_held_against_a_game_whose_shots_missed():
     shot = "chat /summon arrow 3.5 5 0.5 {Motion:[1.0,0.0,0.0]}"
-    missed = record(mission([], DISCRETE, xml.ChatCommands()), {0: shot, 20: "movesouth 1"}, 30)
-    aimed = [line._replace(text=line.text.replace("[1.0", "[-1.0")) for line in missed.commands]
-    verdict = replay(dataclasses.replace(missed, commands=aimed))
+    missed = record(mission([], DISCRETE, *CHATTING), {0: shot, 20: "movesouth 1"}, 30)
+    commands, observations = (
+        [line._replace(text=line.text.replace("[1.0,", "[-1.0,")) for line in lines]
+        for lines in (missed.commands, missed.observations)
+    )
+    verdict = replay(dataclasses.replace(missed, commands=commands, observations=observations))
     assert (verdict.agrees, verdict.reason.endswith("what a shot explains")) == (True, True)
     assert verdict.chance.observation < 10
 
@@ -285,8 +288,9 @@ def test_what_cannot_matter_is_left_out_and_named(walk):
 def test_a_teleport_in_a_seeded_maze_is_played():
     described = maze(CONTINUOUS, xml.AbsoluteMovementCommands(), xml.ObservationFromRecentCommands())
     recording = record(described, {2: "move 1", 30: "tp 20.5 4 20.5"}, 50)
-    assert replay(recording).agrees is True
-    assert replay(with_xml(recording, "<Seed>12<", "<Seed>13<")).agrees is False
+    verdict = replay(recording)
+    assert (verdict.agrees, verdict.assumed) == (True, [])
+    assert "started where" in replay(with_xml(recording, "<Seed>12<", "<Seed>13<")).assumed[0]
     with pytest.raises(InputError, match="give that a seed"):
         replay(with_xml(recording, "<Seed>12<", "<Seed>random<"))
 
@@ -295,7 +299,7 @@ def test_a_teleport_in_a_seeded_maze_is_played():
     ("spoil", "field", "why"),
     [
         (lambda r: with_handler(r, "<RewardForStructureCopying/>"), "reward", "RewardForStructureCopying"),
-        (lambda r: with_command(with_handler(r, "<HumanLevelCommands/>"), "drop 1"), "reward", "drop"),
+        (lambda r: with_command(with_handler(r, "<TurnBasedCommands/>"), "drop 1"), "reward", "drop"),
         (lambda r: dataclasses.replace(r, rewards=[]), "reward", "no rewards"),
     ],
 )

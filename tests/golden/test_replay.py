@@ -128,6 +128,5 @@ def test_there_is_no_verdict_without_commands_or_positions(name, why, capsys):
     assert why in result["reason"]
 
 
-def test_a_world_of_unsimulated_blocks_is_refused_by_name(capsys):
-    assert main(["replay", str(RECORDINGS / "walk-turn/703a329d")]) == 2
-    assert "farmland" in capsys.readouterr().err
+def test_the_one_recording_whose_yaw_does_not_follow_its_commands_disagrees_in_turning():
+    assert replay(read_recording(RECORDINGS / "walk-turn/703a329d")).parts.field == "turning"

@@ -212,7 +212,7 @@ def test_stray_bytes_never_crash_the_reader(stray, encoding, place):
     [
         (mission([block("kelp", 0, 4, 0)]), "no block 'kelp'"),
         (mission([block("wool", 0, 4, 0, colour="MAUVE")]), "colour='MAUVE'"),
-        (mission([xml.DrawItem(0, 4, 0, type="compass")]), "'compass' is not simulated"),
+        (mission([xml.DrawItem(0, 4, 0, type="jetpack")]), "'jetpack'"),
         (mission([cuboid("air", -9999, 0, -9999, 9999, 9, 9999)]), "over the limit"),
         (mission([cuboid("air", 0, 0, 0, 9_999_999, 0, 0)]), "over the limit"),
         (mission([block("stone", 2**31, 4, 0)]), "outside the world"),
