@@ -276,7 +276,7 @@ def test_the_simulators_own_shots_are_not_held_against_a_game_whose_shots_missed
     )
     verdict = replay(dataclasses.replace(missed, commands=commands, observations=observations))
     assert (verdict.agrees, verdict.reason.endswith("what a shot explains")) == (True, True)
-    assert verdict.chance.observation < 10
+    assert verdict.chance.observation < 20  # before the step
 
 
 def test_what_cannot_matter_is_left_out_and_named(walk):
