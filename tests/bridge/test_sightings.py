@@ -120,8 +120,8 @@ def test_each_form_of_the_inventory_is_read_and_written(handler, observation):
 
 def test_what_is_not_simulated_is_read_as_unknown_and_a_container_in_view_is_not_the_players():
     observation = {
-        "near": [ENTITIES[1] | {"name": "Zombie"}, ENTITIES[5] | {"name": "compass"}],
-        "LineOfSight": POINT | {"hitType": "block", "type": "farmland", "prop_moisture": 7},
+        "near": [ENTITIES[1] | {"name": "Boat"}, ENTITIES[5] | {"name": "modded"}],
+        "LineOfSight": POINT | {"hitType": "block", "type": "modded", "prop_moisture": 7},
         "inventory": [WOOL | {"inventory": "dispenser"}],
     }
     _, senses = read(observation, NEARBY, RAY, LISTED)

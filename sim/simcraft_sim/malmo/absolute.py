@@ -24,7 +24,8 @@ def absolute_command(world: World, terrain: Terrain, player: Player, verb: int, 
 
 @rule
 def face(player: Player, yaw: float, pitch: float) -> None:
-    player.yaw, player.pitch = yaw % 360 if yaw >= 0 else -(-yaw % 360), min(max(pitch, -90.0), 90.0)
+    yaw = min(max(yaw, -1e9), 1e9)
+    player.yaw, player.pitch = yaw - 360 * int(yaw / 360), min(max(pitch, -90.0), 90.0)
 
 
 @inline_rule

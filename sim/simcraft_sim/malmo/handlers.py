@@ -23,11 +23,11 @@ from simcraft_sim.backend import (
 )
 from simcraft_sim.blocks import FRAGILE, KIND, TRAITS, block_named
 from simcraft_sim.compiled.records import Table
-from simcraft_sim.entity_kinds import ENTITY_NAMED, MOBS
+from simcraft_sim.entity_kinds import ENTITY_KINDS, ENTITY_NAMED, MOBS
 from simcraft_sim.errors import MissionError
 from simcraft_sim.item_kinds import HOTBAR_SLOTS, ITEM_KIND, SLOTS, STACK_SIZE, item_of
 from simcraft_sim.malmo import state
-from simcraft_sim.malmo.matching import Price, block_metas, item_prices
+from simcraft_sim.malmo.matching import Price, block_metas, item_prices, names_in
 from simcraft_sim.malmo.recipes import cookbook
 from simcraft_sim.minecraft.bodies import ADVENTURE, COLLECTED, CREATIVE, STRUCK, SURVIVAL
 from simcraft_sim.minecraft.state import FOREVER
@@ -209,6 +209,8 @@ class HandlerTable:
                     Price(reward=self._share(mob.reward, mob.distribution), kind=kind, gains=1 << STRUCK)
                     for mob in mobs
                     for kind in _mobs_named(mob.type)
+                    # Malmo compares with the English name, so it never pays for a `PigZombie` or an `Ozelot`.
+                    if ENTITY_KINDS[kind].name == ENTITY_KINDS[kind].id.capitalize()
                 ]
             case xml.RewardForCatchingMob(specs) | xml.AgentQuitFromCatchingMob(specs):
                 fields["catches"] += [row for spec in specs for row in self._catches(spec)]
@@ -284,8 +286,7 @@ class HandlerTable:
             head, behaviour = (0, reward, cooldown, entry), _BEHAVIOURS[spec.behaviour]
         else:
             head, behaviour = (self._bit(spec.description, TOUCHED), 0.0, 0, entry), state.ENDS
-        names = {name.removeprefix("flowing_") for name in spec.type.split()}
-        for name in sorted(names | {f"flowing_{name}" for name in names & {"water", "lava"}}):
+        for name in names_in(spec):
             block = block_named(name)
             yield *head, block_metas(block, spec), block.kind, behaviour
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from simcraft_sim.blocks import Block, metas_with
-from simcraft_sim.item_kinds import ITEM_KINDS, ITEM_META_SHIFT, item_of, item_words
+from simcraft_sim.blocks import Block, metas_with, named
+from simcraft_sim.item_kinds import ITEM_META_SHIFT, item_of, item_words
 from simcraft_sim.malmo import state
 from simcraft_sim.minecraft.bodies import COLLECTED, CRAFTED, DISCARDED, SMELTED
 from simcraft_sim.minecraft.state import FOREVER
@@ -13,8 +13,15 @@ from simcraft_sim.mission import elements as xml
 METAS, ANY_META = 16, 0xFFFF
 _MADE = 1 << CRAFTED | 1 << SMELTED
 _GAINED, _LOST = 1 << COLLECTED | _MADE, 1 << DISCARDED | 1 << state.PLACED
-_TWINS = ({"log", "log2"}, {"leaves", "leaves2"}, {"brown_mushroom", "red_mushroom"}, {"stone_button", "wooden_button"})
-"""Malmo matches items by the keys of their display names, which these share."""
+_NAMESAKES = [
+    set(named(patterns))
+    for patterns in (
+        *("*water", "*lava", "log log2", "leaves leaves2", "*redstone_ore", "*furnace", "*redstone_lamp", "*_sign"),
+        *("*stone_slab", "*stone_slab2", "*wooden_slab", "purpur*_slab", "snow snow_layer", "*_mushroom*", "*_button"),
+        *("*redstone_torch", "*_repeater", "*_comparator", "*_stem", "daylight_*", "*_banner", "piston piston_head"),
+    )
+]
+"""Malmo matches blocks and items by the keys of their display names, which these share."""
 
 
 class Price(NamedTuple):
@@ -81,9 +88,12 @@ def _item_metas(kind: int, spec: xml.BlockSpec) -> int:
 
 
 def _kinds(spec: xml.BlockSpec) -> list[int]:
+    return sorted({item_of(name) for name in names_in(spec)} - {0})
+
+
+def names_in(spec: xml.BlockSpec) -> list[str]:
     names = set(spec.type.split())
-    names = names.union(*(twins for twins in _TWINS if twins & names & ITEM_KINDS.keys()))
-    return sorted({item_of(name) for name in names if name in ITEM_KINDS or name in spec.type.split()} - {0})
+    return sorted(names.union(*(namesakes for namesakes in _NAMESAKES if namesakes & names)))
 
 
 def block_metas(block: Block, spec: xml.BlockSpec) -> int:

@@ -117,3 +117,11 @@ def test_a_mission_with_no_placement_starts_on_the_surface(ground, draws, height
     assert game.position == (0.5, height, 0.5)
     assert game.trace("y", 10) == [height] * 10
     assert game.senses["life"] == 20
+
+
+@pytest.mark.parametrize(
+    ("named", "floor", "paid"), [("log", "log2", 1), ("snow_layer", "snow", 1), ("log", "planks", 0)]
+)
+def test_blocks_with_one_display_name_are_one_type(named, floor, paid):
+    touch = xml.RewardForTouchingBlockType((xml.BlockReward(1, type=named),))
+    assert Game(mission([block(floor, 0, 3, 0)], touch)).step()["reward"] == paid
