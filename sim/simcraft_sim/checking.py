@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -55,8 +56,8 @@ class _Check(Reader):
         mission = self.read(self._root)
         if not self._passes(mission.world, flat_world, mission.world.generator_string):
             mission = dataclasses.replace(mission, world=xml.FlatWorldGenerator())
-        if mission.placement:
-            self._passes(mission.placement, levels_of, [xml.Mission(placement=mission.placement)])
+        self._passes(mission.placement, levels_of, [xml.Mission(placement=mission.placement)])
+        self._passes("Description", partial(levels_of, set_up=True), [xml.Mission(description=mission.description)])
         self._check_handlers(mission)
         mission = dataclasses.replace(mission, decorators=tuple(self._sound_decorators(mission)))
         firsts: dict[str, object] = {}
@@ -66,35 +67,35 @@ class _Check(Reader):
             self._note(element, "approximated", words)
 
     def _check_handlers(self, mission: xml.Mission) -> None:
+        if not _refusal(HandlerTable, mission):
+            return
         things = mission.inventory.things if mission.inventory else ()
         sound = [self._passes(each, HandlerTable, xml.Mission(inventory=xml.Inventory((each,)))) for each in things]
         for handler in mission.handlers:
-            parts = [self._passes(at, HandlerTable, xml.Mission(handlers=(part,))) for at, part in _parts(handler)]
-            sound.append(all(parts) and self._passes(handler, HandlerTable, xml.Mission(handlers=(handler,))))
+            if _refusal(HandlerTable, alone := xml.Mission(handlers=(handler,))):
+                parts = [self._passes(at, HandlerTable, xml.Mission(handlers=(part,))) for at, part in _parts(handler)]
+                sound.append(all(parts) and self._passes(handler, HandlerTable, alone))
         if all(sound):
             self._passes("AgentHandlers", HandlerTable, mission)
 
     def _sound_decorators(self, mission: xml.Mission) -> Iterator[xml.Decorator]:
+        if not mission.placement and self._root.find(".//{*}Placement") is not None:
+            mission = dataclasses.replace(mission, placement=xml.Placement(0, 0, 0))  # its fault is reported already
         made_up = [each for each in mission.decorators if not isinstance(each, xml.DrawingDecorator)]
-        placed = mission.placement or self._root.find(".//{*}Placement") is None
-        blamed = dataclasses.replace(mission, placement=mission.placement if placed else xml.Placement(0, 0, 0))
-        may_draw, draws = not made_up or self._passes(made_up[0], check_decorators, blamed), []
+        may_make_up, draws = made_up and self._passes(made_up[0], check_decorators, mission), []
         for decorator in mission.decorators:
             if isinstance(decorator, xml.DrawingDecorator):
                 draws += [draw for draw in decorator.draws if self._passes(draw, _check_draws, draw)]
                 yield decorator
-            elif may_draw and self._passes(decorator, lambda each: _check_draws(*sketch(each)), decorator):
+            elif may_make_up and self._passes(decorator, lambda each: _check_draws(*sketch(each)), decorator):
                 draws += sketch(decorator)
                 yield decorator
         self._passes("ServerHandlers", _check_room, draws)
 
     def _passes(self, element: object, check: Callable[[Any], object], subject: object) -> bool:
-        try:
-            check(subject)
-        except InputError as error:
-            self._note(element, "unsupported", str(error))
-            return False
-        return True
+        if message := _refusal(check, subject):
+            self._note(element, "unsupported", message)
+        return not message
 
     def _note(self, element: object, kind: Kind, message: str) -> None:
         """An element that the file leaves out is blamed on its <ServerSection>."""
@@ -104,6 +105,14 @@ class _Check(Reader):
             tags = [element, "ServerSection"] if isinstance(element, str) else ["ServerSection"]
             node = next((node for tag in tags for node in self._root.iter(f"{{*}}{tag}")), self._root)
         self._report(Problem(node.sourceline, tag_of(node), kind, message))
+
+
+def _refusal(check: Callable[[Any], object], subject: object) -> str:
+    try:
+        check(subject)
+    except InputError as error:
+        return str(error)
+    return ""
 
 
 def _parts(handler: Any) -> Iterator[tuple[object, Any]]:

@@ -4,6 +4,7 @@ import sys
 
 from simcraft.cli import main
 from simcraft_sim.checking import MAX_PROBLEMS
+from simcraft_sim.mission.level import SET_UP
 
 CLEAN = """<Mission xmlns="http://ProjectMalmo.microsoft.com">
   <About><Summary/></About>
@@ -72,6 +73,12 @@ def test_what_fails_only_together_is_blamed_on_the_holder(tmp_path, capsys):
     sizes += sizes.replace("Video", "Depth").replace("4", "8")
     _, (file,) = checked(capsys, saved(tmp_path / "a.xml", f"<DrawingDecorator>{pigs}</DrawingDecorator>", sizes))
     assert places(file) == [(5, "ServerHandlers", "unsupported"), (9, "AgentHandlers", "unsupported")]
+
+
+def test_an_exported_set_up_is_checked(tmp_path, capsys):
+    path = tmp_path / "a.xml"
+    path.write_text(CLEAN.replace("</About>", f"<Description>{SET_UP}\nchat /fly</Description></About>"), "utf-8")
+    assert places(checked(capsys, str(path))[1][0]) == [(2, "Description", "unsupported")]
 
 
 def test_it_goes_on_past_files_that_cannot_be_read_and_searches_folders(tmp_path, capsys):

@@ -1,7 +1,5 @@
 """The things that run though they are not simulated, because they rarely decide an episode."""
 
-import functools
-import logging
 from collections.abc import Iterator
 
 from simcraft_sim.blocks import BY_KIND, BY_NAME, KIND
@@ -9,6 +7,7 @@ from simcraft_sim.entity_kinds import ENTITY_KINDS, ENTITY_NAMED
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.decorators import sketch
 from simcraft_sim.mission.flat import flat_world
+from simcraft_sim.mission.orders.words import warn_once
 
 _BLOCKS = {name: f"{name}: {block.approximated}" for name, block in BY_NAME.items() if block.approximated}
 _ENTITIES = {
@@ -56,9 +55,4 @@ def _of_draw(draw: xml.Drawing) -> Iterator[str]:
 
 def name_approximations(mission: xml.Mission) -> None:
     for approximation in approximations(mission):
-        _name_once(approximation)
-
-
-@functools.cache
-def _name_once(approximation: str) -> None:
-    logging.getLogger("simcraft").warning("Approximated: %s.", approximation)
+        warn_once(f"Approximated: {approximation}.")

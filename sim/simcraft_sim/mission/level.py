@@ -120,7 +120,8 @@ def levels_of(missions: Sequence[Mission], *, set_up: bool = False) -> Table:
 def _rows_and_orders(mission: Mission, set_up: bool) -> tuple[list[Row], list[Any]]:
     orders: list[Any] = []
     check_size(draws := mission.draws)
-    rows = [row for draw in draws for row in rows_of(draw, orders)]
+    # A box that lies wholly above or below the world has been clipped to no height.
+    rows = [row for draw in draws for row in rows_of(draw, orders) if row[1] <= row[4]]
     lines = (mission.description or "").partition(SET_UP)[2].splitlines() if set_up else []
     return rows, orders + [read_order(line.strip().removeprefix("chat ")) for line in lines if line.strip()]
 

@@ -41,6 +41,10 @@ def test_a_straight_line_is_one_cuboid():
     assert rows(xml.DrawLine(9, 4, 0, -99_999, 4, 0, type="stone")) == rows(cuboid("stone", -99_999, 4, 0, 9, 4, 0))
 
 
+def test_what_lies_above_or_below_the_world_is_not_drawn():
+    assert rows(cuboid("stone", 0, 256, 0, 9, 300, 9), block("stone", 0, -1, 0)) == []
+
+
 def test_signs_and_containers_are_their_blocks():
     stacks = (xml.Object("arrow", 64),) * 9
     standing, wall, chest, dispenser = rows(
