@@ -81,6 +81,11 @@ def test_an_exported_set_up_is_checked(tmp_path, capsys):
     assert places(checked(capsys, str(path))[1][0]) == [(2, "Description", "unsupported")]
 
 
+def test_a_seed_with_which_malmo_finds_no_path_is_foreseen(tmp_path, capsys):
+    cell = MAZE.replace("random", "1").replace("<SizeAndPosition", '<SizeAndPosition width="1" length="1"')
+    assert places(checked(capsys, saved(tmp_path / "a.xml", cell))[1][0]) == [(5, "MazeDecorator", "unsupported")]
+
+
 def test_it_goes_on_past_files_that_cannot_be_read_and_searches_folders(tmp_path, capsys):
     (tmp_path / "deep").mkdir()
     (tmp_path / "cut.xml").write_text(CLEAN[:-3], "utf-8")

@@ -41,16 +41,13 @@ def is_random(maze: xml.MazeDecorator) -> bool:
 
 def maze_of(maze: xml.MazeDecorator, seed: int) -> Maze:
     """`seed` stands for the clock, which Malmo reads for the word `random`."""
-    _check(maze)
-    site, seeds = maze.site, (maze.seed, maze.material_seed or maze.seed)
-    random, material_random = (seeded(seed if word == "random" else _seed(word)) for word in seeds)
-    columns = _columns(maze, material_random, random)
-    layout = Layout(maze, random)
+    site, (columns, layout) = maze.site, _begun(maze, seed)
+    path = layout.carve()
     waypoints = layout.waypoints(maze.waypoints.quantity) if maze.waypoints else []
-    turns = layout.turns(columns[GAP].height > columns[OPTIMAL_PATH].height and columns[GAP].type != "air")
+    turns = layout.turns(path, columns[GAP].height > columns[OPTIMAL_PATH].height and columns[GAP].type != "air")
 
     parts = np.where(layout.floor, PATH, GAP)
-    for part, cells in ((OPTIMAL_PATH, layout.path), (SUBGOAL, turns[1:-1])):
+    for part, cells in ((OPTIMAL_PATH, path), (SUBGOAL, turns[1:-1])):
         for x, z in map(layout.place, cells):
             parts[z, x] = part
     marks = [draw for cell in waypoints for draw in _waypoint(maze, layout, cell, columns, parts)]
@@ -72,12 +69,22 @@ def maze_of(maze: xml.MazeDecorator, seed: int) -> Maze:
 def sketch_of(maze: xml.MazeDecorator) -> Iterator[xml.Drawing]:
     """Its ground, and one of each thing that it might draw, whatever the seed."""
     _check(maze)
+    if maze.seed != "random":
+        _begun(maze, 0)
     corner = maze.site.x_origin, maze.site.y_origin, maze.site.z_origin
     yield from _ground(maze.site, Column("stone", None, None))
     for part in filter(None, _parts(maze)):
         shape = xml.DrawItem if isinstance(part, xml.WaypointItem) else xml.DrawBlock
         for name in dict.fromkeys(part.type.split()):
             yield shape(*corner, type=name)
+
+
+def _begun(maze: xml.MazeDecorator, seed: int) -> tuple[list[Column], Layout]:
+    """All that is drawn by chance before the first gap, which is as far as a seed can fail."""
+    _check(maze)
+    seeds = maze.seed, maze.material_seed or maze.seed
+    random, material_random = (seeded(seed if word == "random" else _seed(word)) for word in seeds)
+    return _columns(maze, material_random, random), Layout(maze, random)
 
 
 def _check(maze: xml.MazeDecorator) -> None:

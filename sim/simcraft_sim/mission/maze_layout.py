@@ -26,7 +26,8 @@ class Layout:
         self._longest = self._longest_path()
         self.start = self._start()
         self.end = self._end()
-        self.path = self._carve()
+        if self.start == self.end and self._longest < 3:  # Malmo's path then steps aside and back
+            raise UnluckyError("<MazeDecorator> fails in Malmo with this seed; lower its <GapProbability>")
 
     @property
     def floor(self) -> NDArray[np.bool_]:
@@ -70,11 +71,9 @@ class Layout:
             if distance > 0 if self._longest > self._width + self._length else distance <= reach:
                 return self._cell(x, z)
 
-    def _carve(self) -> list[int]:
-        """Each cell in turn becomes a gap, unless that leaves no path that is short enough."""
+    def carve(self) -> list[int]:
+        """Each cell in turn becomes a gap, unless that leaves no path that is short enough. Gives the shortest."""
         path = self._shortest_path()
-        if not 0 < len(path) <= self._longest:
-            raise UnluckyError("<MazeDecorator> fails in Malmo with this seed; lower its <GapProbability>")
         on_path, gaps = set(path), self._width * self._length - self._longest
         cells = dealt(self._random, np.flatnonzero(self._open).tolist())
         while gaps:
@@ -104,10 +103,10 @@ class Layout:
                     found.append(cell + step)
         return list(itertools.islice(dealt(self._random, found[1:]), max(quantity, 0)))
 
-    def turns(self, walled: bool) -> list[int]:
+    def turns(self, path: list[int], walled: bool) -> list[int]:
         """The path's ends, and those of its cells that a straight walk cannot skip."""
         turns = [self.start]
-        for cell, following in itertools.pairwise(self.path[1:]):
+        for cell, following in itertools.pairwise(path[1:]):
             if not self._is_clear(turns[-1], following, _CLEARANCE * walled):
                 turns.append(cell)
         return [*turns, self.end]
