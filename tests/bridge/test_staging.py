@@ -96,5 +96,5 @@ def test_the_stand_in_draws_an_unseeded_room_anew_for_each_episode(seed):
 def test_only_a_seeded_room_can_be_replayed():
     recorded = mission_xml(replace(mission(), decorators=(ROOM,))).encode()
     assert scope_of(recorded).mission.placement == xml.Placement(0.5, 56, 0.5)
-    with pytest.raises(MissionError, match="ClassroomDecorator"):
+    with pytest.raises(MissionError, match="give that a seed"):
         scope_of(recorded.replace(b"4711", b"random"))

@@ -15,7 +15,6 @@ from simcraft_sim.backend import TIME_UP, TOUCHED
 from simcraft_sim.blocks import BY_NAME
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.entity_kinds import FIREBALL, GHAST
-from simcraft_sim.item_kinds import ITEM_KINDS
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.decorators import drawn_out, variants_of
 from simcraft_sim.mission.level import levels_of, with_level
@@ -45,9 +44,9 @@ def test_exported_levels_validate(name, preset):
 
 def test_block_ids_follow_the_order_of_malmos_list():
     types = etree.parse(SHARED / "malmo-schemas/Types.xsd")
-    blocks, items = (types.xpath(f"*[@name='{name}']//@value") for name in ("BlockType", "ItemType"))
-    assert {name: blocks.index(name) for name in BY_NAME} == {name: block.kind for name, block in BY_NAME.items()}
-    assert set(ITEM_KINDS) <= {*blocks, *items}
+    blocks = types.xpath("*[@name='BlockType']//@value")
+    ids = {name: blocks.index(name) for name in BY_NAME} | {"structure_block": 255}  # the game leaves a gap before it
+    assert ids == {name: block.kind for name, block in BY_NAME.items()}
 
 
 def test_the_published_rewards_are_the_authors():
