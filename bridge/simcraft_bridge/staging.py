@@ -12,6 +12,7 @@ from simcraft_bridge.observations import ObservationFormat
 from simcraft_sim.backend import Verb
 from simcraft_sim.blocks import AIR, KIND, LIQUID, TRAITS, attributes_of
 from simcraft_sim.malmo.handlers import MS_A_TICK, HandlerTable
+from simcraft_sim.minecraft.bodies import ADVENTURE
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.decorators import drawn_out
 from simcraft_sim.mission.flat import HEIGHT, flat_world
@@ -70,7 +71,7 @@ class Staging:
         self._ground = max((y + 1 for y, state in enumerate(self._layers) if state != AIR), default=HEIGHT)
         self._drawn = _area_of(levels_of([mission])[0], self._ground)
         verbs = int(self.handlers["discrete_verbs"])  # discrete hands work in any game mode
-        for handler in self.handlers["commands"] if self.handlers["may_dig"] else ():
+        for handler in self.handlers["commands"] if self.handlers["mode"] != ADVENTURE else ():
             verbs |= int(handler["verbs"])
         self._digs = bool(verbs & _HANDS)
 

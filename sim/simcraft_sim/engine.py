@@ -49,7 +49,7 @@ def tick(world: World, terrain: Terrain, player: Player, handlers: Handlers, age
         turn_head(player, handlers, agent, world.tick + 0)
         press_keys(player, agent)
     before_use(world, handlers, agent)
-    work_hand(world, terrain, player, bool(handlers.late_stats), bool(handlers.may_dig))
+    work_hand(world, terrain, player, bool(handlers.late_stats))
     after_use(world, terrain, handlers, agent)
     if not player.resting:
         move_player(world, terrain, player)

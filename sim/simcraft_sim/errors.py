@@ -23,6 +23,7 @@ class Fault(IntEnum):
     DISTURBED_FULL = 3
     ENTITIES_FULL = 4
     TOUCHED_FULL = 5
+    UNSIMULATED_COMMAND = 6
     BAD_COMMAND = 7
     BAD_LEVEL = 8
     NOT_RESET = 9
@@ -31,6 +32,7 @@ class Fault(IntEnum):
 
 
 _MISUSES = {
+    Fault.UNSIMULATED_COMMAND: "was sent a `use` that is not simulated, such as of a bow, a potion or a minecart",
     Fault.PLAIN_WORLD: "has no rules for something that it met; raise Capacity.entities, and set Capacity.full",
     Fault.BAD_COMMAND: "was sent an unknown verb, or an argument that is not a number",
     Fault.BAD_LEVEL: "was to start a level past the end of the table",

@@ -20,7 +20,7 @@ class Stack(Record):
     count: U16
 
 
-HAND, SWORD, SHOVEL, PICKAXE, AXE, SHEARS = range(6)
+HAND, SWORD, SHOVEL, PICKAXE, AXE, SHEARS, HOE = range(7)
 _TOOLS = {"sword": SWORD, "shovel": SHOVEL, "pickaxe": PICKAXE, "axe": AXE}
 _PIECES = {"helmet": 11, "chestplate": 16, "leggings": 15, "boots": 13}  # each with its share of durability
 
@@ -101,7 +101,7 @@ def kinds_named(names: str) -> list[int]:
     return [ITEM_KINDS[name] for name in names.split()]
 
 
-def _ending_in(*ends: str) -> list[int]:
+def kinds_ending_in(*ends: str) -> list[int]:
     return [kind for name, kind in ITEM_KINDS.items() if name.endswith(ends)]
 
 
@@ -114,10 +114,11 @@ for _material, (_speed, _tier, _bonus, _uses, *_axe) in _TOOL_MATERIALS.items():
     _attacks = {"sword": (4 + _bonus, 1.6), "shovel": (2.5 + _bonus, 1), "pickaxe": (2 + _bonus, 1.2), "axe": _axe}
     for _name, _tool in _TOOLS.items():
         _kind = ITEM_KINDS[f"{_material}_{_name}"]
-        TOOL[_kind], TIER[_kind], DIGGING_SPEED[_kind], DURABILITY[_kind] = _tool, _tier, _speed, _uses
+        TOOL[_kind], TIER[_kind], DURABILITY[_kind] = _tool, _tier, _uses
+        DIGGING_SPEED[_kind] = 1 if _tool == SWORD else _speed
         DAMAGE[_kind], ATTACK_RATE[_kind] = _attacks[_name]
     _kind = ITEM_KINDS[f"{_material}_hoe"]
-    ATTACK_RATE[_kind], DURABILITY[_kind] = 1 + _bonus, _uses
+    TOOL[_kind], ATTACK_RATE[_kind], DURABILITY[_kind] = HOE, 1 + _bonus, _uses
 for _material, (_uses, *_points) in _ARMOUR_MATERIALS.items():
     _kinds = [ITEM_KINDS[f"{_material}_{piece}"] for piece in _PIECES]
     ARMOUR[_kinds], TOUGHNESS[_kinds] = _points, 2 * (_material == "diamond")
@@ -130,7 +131,7 @@ DURABILITY[kinds_named("shears flint_and_steel fishing_rod bow carrot_on_a_stick
 )
 STACK_SIZE[kinds_named("egg snowball ender_pearl sign bucket written_book armor_stand banner")] = 16
 STACK_SIZE[kinds_named(f"saddle cake bed writable_book enchanted_book totem_of_undying {_RECORDS}")] = 1
-STACK_SIZE[_ending_in("_bucket", "minecart", "boat", "potion", "_stew", "_soup", "horse_armor", "shulker_box")] = 1
+STACK_SIZE[kinds_ending_in("_bucket", "minecart", "boat", "potion", "_stew", "_soup", "horse_armor", "shulker_box")] = 1
 STACK_SIZE[DURABILITY > 0] = 1
 
 _FLOWERS = "poppy blue_orchid allium houstonia red_tulip orange_tulip white_tulip pink_tulip oxeye_daisy"

@@ -9,7 +9,7 @@ from simcraft_sim.minecraft.boxes import box_of, eyes, floor, position, set_box,
 from simcraft_sim.minecraft.building import default_state, is_in_the_way, put_held, state_from
 from simcraft_sim.minecraft.cells import STATE, cell_at
 from simcraft_sim.minecraft.drops import drops_of, scatter, spill
-from simcraft_sim.minecraft.hands import BLOCK_REACH, gaze, pick
+from simcraft_sim.minecraft.hands import block_reach, gaze, pick
 from simcraft_sim.minecraft.inventory import held, note_deed, stow
 from simcraft_sim.minecraft.placing import set_block
 from simcraft_sim.minecraft.rays import MISS, OUTLINED, facing_cell, meet_block
@@ -20,7 +20,7 @@ from simcraft_sim.mission.flat import HEIGHT
 @unless_plain(refuse)
 def take_block(world: World, terrain: Terrain, player: Player, handlers: Handlers, agent: Agent) -> None:
     """Whatever its hardness. Its drops go straight to the inventory."""
-    (share, x, y, z, _), _ = pick(world, terrain, player, gaze(player, BLOCK_REACH), bool(handlers.late_stats))
+    (share, x, y, z, _), _ = pick(world, terrain, player, gaze(player, block_reach(player)), bool(handlers.late_stats))
     if share == MISS:
         return
     state = cell_at(world, terrain, x, y, z) & STATE
@@ -42,7 +42,7 @@ def put_block(world: World, terrain: Terrain, player: Player, handlers: Handlers
 
     Unlike the use key, this works nothing, turns nothing, and overwrites what is there. What is no block puts air.
     """
-    dx, dy, dz = gaze(player, BLOCK_REACH)
+    dx, dy, dz = gaze(player, block_reach(player))
     stride, item = (dx, dy + jumping, dz), held(world).item + 0
     if jumping:
         hit = meet_block(world, terrain, eyes(player), stride, OUTLINED)

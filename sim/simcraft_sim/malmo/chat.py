@@ -9,14 +9,12 @@ from simcraft_sim.malmo.selecting import is_selected, limit_of
 from simcraft_sim.malmo.state import Handlers
 from simcraft_sim.minecraft.bodies import Entity, Player
 from simcraft_sim.minecraft.boxes import position
-from simcraft_sim.minecraft.combat import strike
+from simcraft_sim.minecraft.combat import FATAL, strike
 from simcraft_sim.minecraft.effects import RESISTANCE, apply_effect, clear_effects
 from simcraft_sim.minecraft.entities import is_mob, remove, spawn
 from simcraft_sim.minecraft.health import ABSOLUTE, hurt
 from simcraft_sim.minecraft.state import Terrain, World, refuse, unless_plain
 from simcraft_sim.mission.orders import CURE, FILL, KILL, NO_LOOT, RESIST, SUMMON, TALK, VISIT, Order
-
-FATAL = 1e30
 
 
 @unless_plain(refuse, rare=True)

@@ -1,6 +1,7 @@
 """The time of day, and RewardForTimeTaken."""
 
 from simcraft_sim.malmo.state import ACCUMULATED, PER_TICK, Agent, Handlers
+from simcraft_sim.minecraft.daylight import time_now
 from simcraft_sim.minecraft.state import DAYLIGHT_CYCLE, FullWorld, World, if_full
 
 
@@ -10,7 +11,7 @@ def _the_missions_time(world: World, handlers: Handlers) -> int:
 
 @if_full(_the_missions_time)
 def world_time(world: FullWorld, handlers: Handlers) -> int:
-    return world.time_of_day + (0 if world.rules_off & DAYLIGHT_CYCLE else world.tick + 0)
+    return time_now(world)
 
 
 @if_full()

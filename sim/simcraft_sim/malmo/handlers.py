@@ -94,7 +94,6 @@ class HandlerTable:
         self._observed = {"sight": 0, "inventory": 0}
         self._fields: dict[str, Any] = {
             "head_start": head_start,
-            "may_dig": mission.mode != "Adventure",
             "name": name_key(mission.name),
             "mode": _MODES[mission.mode],
             "replaces_inventory": mission.inventory is not None,

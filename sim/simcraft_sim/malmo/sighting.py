@@ -7,16 +7,15 @@ from simcraft_sim.entity_kinds import ITEM, PLAYER, PLAYER_ID
 from simcraft_sim.item_kinds import SLOTS
 from simcraft_sim.malmo.readings import report_readings
 from simcraft_sim.malmo.state import Agent, Handlers
-from simcraft_sim.minecraft.bodies import CREATIVE, Entity, Player
+from simcraft_sim.minecraft.bodies import Entity, Player
 from simcraft_sim.minecraft.boxes import eyes, position
 from simcraft_sim.minecraft.cells import STATE, cell_at
 from simcraft_sim.minecraft.entities import is_mob, where
-from simcraft_sim.minecraft.hands import BLOCK_REACH, ENTITY_REACH, gaze
+from simcraft_sim.minecraft.hands import block_reach, entity_reach, gaze
 from simcraft_sim.minecraft.rays import MISS, OUTLINED, along, meet_block, pointed_at
 from simcraft_sim.minecraft.state import Terrain, World, unless_plain
 
 SIGHT = 50.0
-CREATIVE_BLOCK_REACH, CREATIVE_ENTITY_REACH = 5.0, 6.0
 
 
 @unless_plain()
@@ -86,10 +85,7 @@ def _look(world: World, terrain: Terrain, player: Player, late: bool, sight: Sig
     sight.sees = SEES_NOTHING if share == MISS else SEES_BLOCK if index < 0 else SEES_ENTITY
     sight.x = sight.y = sight.z = sight.distance = sight.yaw = sight.pitch = 0.0
     sight.state = sight.stack.item = sight.stack.count = sight.kind = 0
-    if player.mode == CREATIVE:
-        sight.in_range = share * SIGHT <= (CREATIVE_BLOCK_REACH if index < 0 else CREATIVE_ENTITY_REACH)
-    else:
-        sight.in_range = share * SIGHT <= (BLOCK_REACH if index < 0 else ENTITY_REACH)
+    sight.in_range = share * SIGHT <= (block_reach(player) if index < 0 else entity_reach(player))
     if index >= 0:
         entity = items(world.entities)[index]
         sight.x, sight.y, sight.z = where(entity, late)

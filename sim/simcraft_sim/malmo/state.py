@@ -182,7 +182,6 @@ class Handlers(Record, read_only=True):
     time_description: U64
     quit_description: U64
     full_stats: Bool
-    may_dig: Bool
     mode: U8
     watches_place: Bool
     """Whether it matters where the player has stood between observations."""

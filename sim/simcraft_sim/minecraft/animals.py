@@ -1,22 +1,23 @@
-"""The bodies of pigs, cows and chickens: they move as the player does, are hurt, and push what they overlap."""
+"""The bodies of all mobs but ghasts: they move as the player does, are hurt, and push what they overlap."""
 
 import math
 
 import numpy as np
 
-from simcraft_sim.blocks import BURNS, IS_LAVA, IS_WATER, LIQUID, OPAQUE
+from simcraft_sim.blocks import BURNS, IS_LAVA, IS_WATER, LIQUID, OPAQUE, PRICKS, TANGLES
 from simcraft_sim.compiled.chance import uniform
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import items
-from simcraft_sim.entity_kinds import CHICKEN, EYE, NOBODY
+from simcraft_sim.entity_kinds import CHICKEN, EYE, FIREPROOF, HABITS, NOBODY
 from simcraft_sim.minecraft.bodies import Entity, Player
 from simcraft_sim.minecraft.boxes import Box, box_of, floor, grown, overlap, position, traits_among
 from simcraft_sim.minecraft.cells import cell_at, traits
-from simcraft_sim.minecraft.collision import fall_damage, travel
+from simcraft_sim.minecraft.collision import WEB_DRAG, WEB_SINK, fall_damage, travel
 from simcraft_sim.minecraft.combat import strike
 from simcraft_sim.minecraft.currents import current_in
 from simcraft_sim.minecraft.entities import box_around, is_animal, remove, settle, slow_to_rest, wake
 from simcraft_sim.minecraft.health import DEATH_TICKS, VOID, liquid_around
+from simcraft_sim.minecraft.instincts import follow_instinct, is_watchful
 from simcraft_sim.minecraft.movement import (
     AIR_ACCELERATION,
     AIR_DRAG,
@@ -37,25 +38,32 @@ PUSH, FLUTTER, FLOATING = 0.05, 0.6, 0.8
 @rare_rule
 def tick_animal(world: World, terrain: Terrain, player: Player, animal: Entity) -> None:
     box = box_around(animal)
-    around = traits_among(world, terrain, grown(box, -0.001, -0.001), BURNS | LIQUID | OPAQUE)
+    around = traits_among(world, terrain, grown(box, -0.001, -0.001), BURNS | LIQUID | OPAQUE | PRICKS | TANGLES)
     liquid = _immersion(world, terrain, animal, box) if around & LIQUID else 0
     animal.swims = liquid != 0
     if around or animal.fire:
-        _suffer(world, terrain, player, animal, around & BURNS | liquid)
+        _suffer(world, terrain, player, animal, around & (BURNS | PRICKS) | liquid)
     slow_to_rest(animal)
-    speed, jumping = think(world, terrain, animal) if animal.health > 0 else (0.0, False)
+    speed, jumping = 0.0, False
+    if animal.health > 0:
+        speed, jumping = think(world, terrain, animal, follow_instinct(world, terrain, player, animal))
     if liquid and animal.health > 0 and uniform(animal.chance) < FLOATING:
         animal.vy += SWIM_STROKE
     elif jumping and animal.on_ground and not liquid:
         animal.vy = JUMP_SPEED
-    _move(world, terrain, player, animal, speed, liquid)
+    if animal.mindless:
+        animal.vx, animal.vy, animal.vz, animal.on_ground = 0.0, 0.0, 0.0, True
+    else:
+        _move(world, terrain, player, animal, speed, liquid, around & TANGLES)
     crowded = _push_animals(world, animal)
 
     animal.timer += animal.health <= 0
     if animal.y < VOID or animal.timer >= DEATH_TICKS:
         remove(world, animal)
     still = animal.on_ground and box_around(animal) == box and animal.vx == 0 and animal.vz == 0
-    calm = animal.health > 0 and not (around or crowded or is_scared(world, animal))
+    calm = animal.health > 0 and not (
+        around or crowded or animal.fire or is_scared(world, animal) or is_watchful(world, animal)
+    )
     animal.asleep = still and calm and animal.strolls_at > world.tick - animal.born
 
 
@@ -73,23 +81,31 @@ def _immersion(world: World, terrain: Terrain, animal: Entity, box: Box) -> int:
 @inline_rule
 def _suffer(world: World, terrain: Terrain, player: Player, animal: Entity, hazards: int) -> None:
     head = cell_at(world, terrain, floor(animal.x), floor(animal.y + EYE[animal.kind]), floor(animal.z))
-    scorched = hazards & BURNS or (animal.fire and animal.fire % 20 == 0)
+    if HABITS[animal.kind] & FIREPROOF:
+        hazards &= IS_WATER | PRICKS
+    harmed = hazards & (BURNS | PRICKS) or (animal.fire and animal.fire % 20 == 0)
     lit = 300 if hazards & IS_LAVA else 160 if hazards & BURNS and animal.fire <= 1 else 0
     animal.fire = 0 if hazards & IS_WATER else max(animal.fire - 1, lit)
-    if scorched or traits(head) & OPAQUE:
+    if harmed or traits(head) & OPAQUE:
         strike(world, player, animal, 4.0 if hazards & IS_LAVA else 1.0, NOBODY)
 
 
 @inline_rule
-def _move(world: World, terrain: Terrain, player: Player, animal: Entity, speed: float, liquid: int) -> None:
+def _move(
+    world: World, terrain: Terrain, player: Player, animal: Entity, speed: float, liquid: int, tangled: int
+) -> None:
     drag, acceleration = np.float32(AIR_DRAG), np.float32(AIR_ACCELERATION)
     if animal.on_ground and not liquid:
         drag, acceleration = footing(world, terrain, (animal.x, animal.y, animal.z), speed)
     accelerate(animal, speed, 0.0, float(acceleration))
+    if tangled:
+        animal.vx, animal.vy, animal.vz = animal.vx * WEB_DRAG, animal.vy * WEB_SINK, animal.vz * WEB_DRAG
     height, vx, vy, vz = animal.y, animal.vx, animal.vy, animal.vz
     box, dx, dy, dz = travel(world, terrain, box_around(animal), vx, vy, vz, bool(animal.on_ground))
     animal.y += box.y0 - height - dy  # what a step-up adds
     settle(animal, dx, dy, dz)
+    if tangled:
+        animal.vx = animal.vy = animal.vz = animal.fallen = 0.0
     if liquid:
         paddle(world, terrain, animal, box, box.y0 - height, dx != vx or dz != vz, liquid)
     else:

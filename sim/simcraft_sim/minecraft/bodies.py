@@ -49,6 +49,8 @@ class Player(Record):
     flying: Bool
     flight_timer: U8
     was_jumping: Bool
+    dents: U8
+    """The wear that this tick's hits have put on each piece of armour."""
 
     resting: Bool
     """Whether another tick of movement would change nothing."""
@@ -122,7 +124,7 @@ class Entity(Record):
     fallen: F32
     id: I32
     owner: I32
-    """Who shot it, what it rides, or whom it hunts or flees."""
+    """Who shot it, what it rides, or whom it hunts."""
     stack: Stack
     timer: I16
     """A ghast's charge, or after a mob's death the ticks since; a fireball's in flight; what an item waits more."""
@@ -140,6 +142,7 @@ class Entity(Record):
     floats: Bool
     lootless: Bool
     has_target: Bool
+    """Whether a ghast has seen the player, or another mob follows an instinct."""
     has_waypoint: Bool
     panics: Bool
     swims: Bool
@@ -200,5 +203,5 @@ class Gear(Record):
     eating: U8
     """Ticks until what is being eaten or drunk is finished, or 0."""
     meal: U16
-    use_delay: U8
+    used_at: I32
     wear: Annotated[Array[int], (np.uint16, SLOTS)]

@@ -25,6 +25,7 @@ from simcraft_sim.minecraft.boxes import (
     traits_among,
 )
 from simcraft_sim.minecraft.cells import cell_at, traits
+from simcraft_sim.minecraft.effects import JUMP_BOOST, effect_level
 from simcraft_sim.minecraft.health import PIERCING, hurt
 from simcraft_sim.minecraft.state import Terrain, World, if_full
 
@@ -51,7 +52,7 @@ def move(world: World, terrain: Terrain, player: Player, dx: float, dy: float, d
     if rise != dy and not _bounce(world, terrain, player):
         player.vy = 0.0
     if player.on_ground and player.peak - box.y0 >= 2:
-        _land(player, player.peak - box.y0)
+        _land(world, player, player.peak - box.y0)
     player.peak = box.y0 if player.on_ground else max(player.peak, box.y0)
     if world.heights.traits & STICKY and (player.vx or player.vz):
         _sink_in_soul_sand(world, terrain, player)
@@ -136,9 +137,9 @@ def _shortened(distance: float) -> float:
 
 
 @inline_rule
-def _land(player: Player, drop: float) -> None:
+def _land(world: World, player: Player, drop: float) -> None:
     player.distance_travelled += floor(drop * 100 + 0.5)
-    hurt(player, fall_damage(drop), PIERCING)
+    hurt(player, fall_damage(drop) - effect_level(world, JUMP_BOOST), PIERCING)
 
 
 @inline_rule

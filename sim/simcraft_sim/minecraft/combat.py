@@ -2,20 +2,18 @@
 
 import math
 
-import numpy as np
-
-from simcraft_sim.compiled.chance import below
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
-from simcraft_sim.entity_kinds import CHICKEN, COW, FIREBALL, GHAST, HEALTH, ITEM, MINECART, PIG, PLAYER_ID
+from simcraft_sim.entity_kinds import FIREBALL, HEALTH, ITEM, MINECART, MOB_ARMOUR, NOBODY, PLAYER_ID
 from simcraft_sim.item_kinds import ITEM_KINDS
 from simcraft_sim.minecraft.angles import look_vector
-from simcraft_sim.minecraft.bodies import Entity, Player
+from simcraft_sim.minecraft.bodies import CREATIVE, Entity, Player
 from simcraft_sim.minecraft.boxes import floor, position
 from simcraft_sim.minecraft.drops import toss
-from simcraft_sim.minecraft.entities import index_of, is_mob, remove, wake
-from simcraft_sim.minecraft.health import BLOW, hurt
-from simcraft_sim.minecraft.state import World
+from simcraft_sim.minecraft.entities import index_of, is_animal, is_mob, remove, wake
+from simcraft_sim.minecraft.health import BLOW, hurt, through_armour
+from simcraft_sim.minecraft.loot import drop_loot
+from simcraft_sim.minecraft.state import EASY, HARD, PEACEFUL, World
 
 IMMUNE_TICKS = 10
 KNOCKBACK = 0.4
@@ -23,24 +21,15 @@ FIREBALL_THRUST = 0.1
 CART_MENDING = 0.1  # health a tick
 MINECART_ITEM = ITEM_KINDS["minecart"]
 
-# Each mob's two drops, with the fewest and the most of each.
-_DROPS = {
-    GHAST: (("ghast_tear", 0, 1), ("gunpowder", 0, 2)),
-    PIG: (("air", 0, 0), ("porkchop", 1, 3)),
-    COW: (("leather", 0, 2), ("beef", 1, 3)),
-    CHICKEN: (("feather", 0, 2), ("chicken", 1, 1)),
-}
-_LOOT = np.zeros((len(HEALTH), 2, 4), np.int16)
-"""For each kind and drop: the item, the item if the mob was burning, the fewest and the most."""
-_LOOT[list(_DROPS)] = [
-    [(ITEM_KINDS[name], ITEM_KINDS.get(f"cooked_{name}", ITEM_KINDS[name]), *counts) for name, *counts in drops]
-    for drops in _DROPS.values()
-]
+FATAL = 1e30
+"""The damage of `/kill`, which nothing withstands."""
 
 
 @rule
 def strike(world: World, player: Player, target: Entity, damage: float, attacker: int) -> bool:
     """`attacker` is an id. Says whether the hit counted."""
+    if target.invulnerable and damage < FATAL and not (attacker == PLAYER_ID and player.mode == CREATIVE):
+        return False
     wake(world, target)
     if target.kind == FIREBALL:
         return _deflect(world, player, target, attacker)
@@ -82,6 +71,10 @@ def _wound(world: World, player: Player, mob: Entity, damage: float, attacker: i
     excess = damage - mob.hit * immune
     if mob.health <= 0 or excess <= 0:
         return False
+    if MOB_ARMOUR[mob.kind] and attacker != NOBODY:
+        excess = through_armour(excess, MOB_ARMOUR[mob.kind], 0.0)
+    if attacker == PLAYER_ID and is_animal(mob):
+        mob.owner, mob.unseen = PLAYER_ID, 0
     mob.health, mob.hit = max(mob.health - excess, 0.0), damage
     if not immune:
         mob.hit_at = world.tick
@@ -90,10 +83,7 @@ def _wound(world: World, player: Player, mob: Entity, damage: float, attacker: i
     if mob.health <= 0:
         mob.timer = 0
         player.mobs_killed += attacker == PLAYER_ID
-        for drop in range(0 if mob.lootless else 2):
-            loot = _LOOT[mob.kind, drop]
-            count = loot[2] + below(mob.chance, loot[3] - loot[2] + 1)
-            toss(world, mob.chance, (mob.x, mob.y, mob.z), loot[1 if mob.fire else 0] + 0, count)
+        drop_loot(world, mob)
     return True
 
 
@@ -124,10 +114,29 @@ def knock_back(mob: Entity, dx: float, dz: float, strength: float) -> None:
     mob.vx, mob.vy, mob.vz = _knocked(mob.vx, mob.vy, mob.vz, mob.on_ground, dx, dz, strength)
 
 
-@rule
+@inline_rule
+def is_prey(player: Player) -> bool:
+    return player.health > 0 and player.mode != CREATIVE
+
+
+@inline_rule
 def strike_player(world: World, player: Player, damage: float, attacker: int) -> None:
+    """For a mob's attack or a blast, whose damage goes by the difficulty."""
+    if world.difficulty != PEACEFUL:
+        scaled = (
+            min(damage / 2 + 1, damage)
+            if world.difficulty == EASY
+            else 1.5 * damage
+            if world.difficulty == HARD
+            else damage
+        )
+        hit_player(world, player, scaled, attacker)
+
+
+@rule
+def hit_player(world: World, player: Player, damage: float, attacker: int) -> None:
     """Only a tick's first hit knocks back, away from the attacker, and even if it takes no life."""
-    if player.health > 0 and player.hit == 0:
+    if is_prey(player) and player.hit == 0:
         at_x, _, at_z = position(player)
         x, z = _position_of(world, player, attacker, at_x, at_z)
         player.push_x, player.vy, player.push_z = _knocked(

@@ -9,7 +9,7 @@ from simcraft_sim.entity_kinds import EYE, FIREBALL, GHAST, NOBODY
 from simcraft_sim.minecraft.angles import sine_and_cosine, wrapped, yaw_towards
 from simcraft_sim.minecraft.bodies import Entity, Player
 from simcraft_sim.minecraft.boxes import box_of, ceil, eyes, grown, length, obstructed, overlap, position, shifted
-from simcraft_sim.minecraft.combat import FIREBALL_THRUST
+from simcraft_sim.minecraft.combat import FIREBALL_THRUST, is_prey
 from simcraft_sim.minecraft.entities import box_around, drift, index_of, remove, slow_to_rest, spawn, thinks_now
 from simcraft_sim.minecraft.health import DEATH_TICKS, VOID
 from simcraft_sim.minecraft.rays import in_sight
@@ -26,14 +26,14 @@ ROAMING, THRUST, DRAG = 16.0, 0.1, 0.91
 def tick_ghast(world: World, terrain: Terrain, player: Player, ghast: Entity) -> None:
     mount = index_of(world, ghast.owner + 0) if ghast.owner != NOBODY else -1
     thinks = thinks_now(world, ghast)
-    if ghast.health > 0:
-        _hunt(world, terrain, player, ghast, thinks)
-    else:
+    if ghast.health <= 0:
         ghast.timer += 1
+    elif not ghast.mindless:
+        _hunt(world, terrain, player, ghast, thinks)
     if mount >= 0:
         cart = items(world.entities)[mount]
         ghast.x, ghast.y, ghast.z, ghast.vx, ghast.vy, ghast.vz = cart.x, cart.y, cart.z, 0.0, 0.0, 0.0
-    else:
+    elif not ghast.mindless:
         _fly(world, terrain, ghast, thinks)
     if ghast.y < VOID or (ghast.health <= 0 and ghast.timer >= DEATH_TICKS):
         remove(world, ghast)
@@ -45,7 +45,7 @@ def _hunt(world: World, terrain: Terrain, player: Player, ghast: Entity, thinks:
     dx, dy, dz = x - ghast.x, y - ghast.y, z - ghast.z
     squared = dx * dx + dy * dy + dz * dz
     sees = in_sight(world, terrain, (ghast.x, ghast.y + EYE[GHAST], ghast.z), eyes(player))
-    if player.health <= 0 or squared > FOLLOW_RANGE * FOLLOW_RANGE:
+    if not is_prey(player) or squared > FOLLOW_RANGE * FOLLOW_RANGE:
         ghast.has_target = False
     elif thinks and sees and not ghast.has_target:
         ghast.has_target = overlap(grown(box_around(ghast), FOLLOW_RANGE, NOTICE_HEIGHT), box_of(player))

@@ -99,6 +99,16 @@ def held(world: World) -> Stack:
     return items(world.inventory)[world.hand.slot]
 
 
+@inline_rule
+def held_kind(world: World) -> int:
+    return held(world).item + 0 & ITEM_KIND
+
+
+@if_full()
+def is_eating(world: FullWorld) -> bool:
+    return world.gear.eating > 0
+
+
 @unless_plain()
 def press_hotbar_key(world: World, number: int) -> None:
     """The game reads the keys from 1 to 9 once a tick, so the highest wins."""
@@ -118,6 +128,7 @@ def _note_held(world: World, before: int) -> None:
     """Another item in the hand starts digging, and the charge of a blow, anew."""
     if held(world).item != before:
         world.hand.digging, world.hand.swung_at = 0, world.tick
+        world.entities_due = 0  # an animal may like it
 
 
 @inline_rule

@@ -2,7 +2,7 @@
 
 import math
 
-from simcraft_sim.blocks import BURNS, CUBE, IS_LAVA, IS_WATER, SLIPPERY
+from simcraft_sim.blocks import BURNS, CUBE, IS_LAVA, IS_WATER, PRICKS, SLIPPERY
 from simcraft_sim.compiled.chance import uniform
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import items
@@ -39,11 +39,11 @@ def tick_item(world: World, terrain: Terrain, item: Entity) -> None:
     item.vx, item.vy, item.vz = item.vx * drag, item.vy * DRAG, item.vz * drag
 
     box = grown(box_around(item), -0.001, -0.001)
-    around = traits_within(world, terrain, box) & (BURNS | IS_LAVA | IS_WATER)
+    around = traits_within(world, terrain, box) & (BURNS | IS_LAVA | IS_WATER | PRICKS)
     if around & IS_WATER:
         dx, dy, dz = current_in(world, terrain, box)
         item.vx, item.vy, item.vz = item.vx + dx, item.vy + dy, item.vz + dz
-    item.health -= (around & BURNS != 0) + 4 * (around & IS_LAVA != 0)
+    item.health -= (around & (BURNS | PRICKS) != 0) + 4 * (around & IS_LAVA != 0)
     age = world.tick - item.born
     if item.on_ground and not around and abs(item.vx) + abs(item.vz) < CREEP and _is_ready(world, item):
         item.vx, item.vz, item.asleep = 0.0, 0.0, True

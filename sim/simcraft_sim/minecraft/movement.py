@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from simcraft_sim.blocks import CLIMBABLE, IS_LAVA, IS_WATER, OPAQUE, SLIPPERY
+from simcraft_sim.blocks import BOUNCES, CLIMBABLE, IS_LAVA, IS_WATER, OPAQUE, SLIPPERY
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.minecraft.angles import sine_and_cosine
-from simcraft_sim.minecraft.bodies import Entity, Player
+from simcraft_sim.minecraft.bodies import CREATIVE, Entity, Player
 from simcraft_sim.minecraft.boxes import (
     Box,
     Point,
@@ -26,16 +26,19 @@ from simcraft_sim.minecraft.boxes import (
 from simcraft_sim.minecraft.cells import cell_at, traits
 from simcraft_sim.minecraft.collision import move
 from simcraft_sim.minecraft.currents import current_in
+from simcraft_sim.minecraft.effects import JUMP_BOOST, SLOWNESS, SPEED, effect_level
 from simcraft_sim.minecraft.health import liquid_around
-from simcraft_sim.minecraft.state import Terrain, World
+from simcraft_sim.minecraft.inventory import is_eating
+from simcraft_sim.minecraft.state import FullWorld, Terrain, World, if_full
 
 f32 = np.float32  # the game's inputs and factors have 32 bits, and its positions and velocities 64
 
 HALF_WIDTH, HEIGHT, SNEAKING_HEIGHT = float(f32(0.3)), float(f32(1.8)), float(f32(1.65))
 GRAVITY, FALL_DRAG, JUMP_SPEED = 0.08, float(f32(0.98)), float(f32(0.42))
-AIR_DRAG, GROUND_DRAG, ICE_DRAG = f32(0.91), f32(0.6) * f32(0.91), f32(0.98) * f32(0.91)
+AIR_DRAG, GROUND_DRAG, ICE_DRAG, SLIME_DRAG = (f32(slip) * f32(0.91) for slip in (1, 0.6, 0.98, 0.8))
 AIR_ACCELERATION, SWIM_STROKE = 0.02, float(f32(0.04))
 LADDER_SPEED = float(f32(0.15))
+FLYING_ACCELERATION, FLYING_LIFT, FLYING_DRAG, DOUBLE_TAP = 0.05, 0.15, 0.6, 7
 SURROUNDINGS = IS_WATER | IS_LAVA | CLIMBABLE | OPAQUE
 
 
@@ -49,7 +52,8 @@ def place_player(world: World, terrain: Terrain, player: Player, x: float, y: fl
     player.vx, player.vy, player.vz = 0.0, -GRAVITY * FALL_DRAG * player.on_ground, 0.0
     player.peak, player.sent_x, player.sent_y, player.sent_z, player.sent_tick = y, x, y, z, world.tick
     player.forward = player.left = player.lost_vy = 0.0
-    player.sprint_timer = player.jump_delay = 0
+    player.sprint_timer = player.jump_delay = player.flight_timer = 0
+    player.flying = player.was_jumping = False
     player.jumping = player.sneaking = player.sprint_key = player.blocked = False
     player.sprinting = player.was_sprinting = player.was_pressing = player.resting = False
     player.stirred = True
@@ -69,13 +73,15 @@ def teleport(world: World, terrain: Terrain, player: Player, x: float, y: float,
 def move_player(world: World, terrain: Terrain, player: Player) -> None:
     start = box_of(player)
     around = traits_among(world, terrain, start, SURROUNDINGS)
-    forward, left, jumping = _keys(player)
+    forward, left, jumping = _keys(world, player)
     keyless = not (forward or left or jumping or player.sprinting or player.was_sprinting or player.sprint_timer)
     if not keyless or player.was_pressing or player.sneaking:
         _sprint(player, forward)
-    liquid = 0
+    flying, liquid = _take_wing(world, player), 0
+    if flying and player.sneaking:
+        forward, left = forward / 0.3, left / 0.3
     if around:
-        liquid = liquid_around(world, terrain, start)
+        liquid = 0 if flying else liquid_around(world, terrain, start)
         _push_out_of_blocks(world, terrain, player)
         if liquid & IS_WATER:
             dx, dy, dz = current_in(world, terrain, grown(start, -0.001, -0.401))
@@ -86,26 +92,41 @@ def move_player(world: World, terrain: Terrain, player: Player) -> None:
     player.vz = player.vz if abs(player.vz) >= 0.003 else 0.0
     player.jump_delay = max(player.jump_delay - 1, 0) if jumping else 0
     if jumping:
-        _jump(player, liquid)
+        _jump(player, liquid, 0.1 * effect_level(world, JUMP_BOOST))
     if liquid:
         _swim(world, terrain, player, forward, left, liquid)
     else:
-        _walk(world, terrain, player, forward, left, around)
+        _walk(world, terrain, player, forward, left, around, flying)
     player.was_sprinting = player.sprinting
 
     still = box_of(player) == start and player.vx == 0 and player.vz == 0
     if player.sneaking or start.y1 - start.y0 < HEIGHT - 0.01:
         still &= not _crouch(world, terrain, player)
     reported = _tell_server(world, player, liquid)
-    player.resting = keyless and still and reported and player.on_ground and not around
+    player.resting = keyless and still and reported and player.on_ground and not (around or player.flight_timer)
     player.stirred = True
 
 
 @inline_rule
-def _keys(player: Player) -> tuple[float, float, bool]:
+def _keys(world: World, player: Player) -> tuple[float, float, bool]:
     alive = player.health > 0
-    scale = f32(0.3 if player.sneaking else 1.0) * f32(alive)
+    scale = f32(0.3 if player.sneaking else 1.0) * f32(0.2 if is_eating(world) else 1.0) * f32(alive)
     return float(player.forward * scale), float(player.left * scale), player.jumping and alive
+
+
+@if_full()
+def _take_wing(world: FullWorld, player: Player) -> bool:
+    """In Creative, a second jump within 7 ticks starts or ends flight. Says whether the player flies."""
+    if player.mode != CREATIVE:
+        player.flying, player.flight_timer = False, 0
+        return False
+    if player.jumping and not player.was_jumping:
+        player.flying ^= player.flight_timer > 0
+        player.flight_timer = 0 if player.flight_timer else DOUBLE_TAP
+    player.was_jumping, player.flight_timer = player.jumping, max(player.flight_timer - 1, 0)
+    if player.flying:
+        player.vy += FLYING_LIFT * (int(player.jumping) - int(player.sneaking))
+    return player.flying
 
 
 @inline_rule
@@ -123,11 +144,11 @@ def _sprint(player: Player, forward: float) -> None:
 
 
 @rule
-def _jump(player: Player, liquid: int) -> None:
+def _jump(player: Player, liquid: int, boost: float) -> None:
     if liquid:
         player.vy += SWIM_STROKE
     elif player.on_ground and player.jump_delay == 0:
-        player.vy, player.jump_delay = JUMP_SPEED, 10
+        player.vy, player.jump_delay = JUMP_SPEED + boost, 10
         player.exhaustion += 0.2 if player.sprinting else 0.05
         if player.sprinting:
             sine, cosine = sine_and_cosine(player.yaw)
@@ -156,19 +177,25 @@ def _traits_at(world: World, terrain: Terrain, feet: Point, rise: int) -> int:
 @inline_rule
 def footing(world: World, terrain: Terrain, feet: Point, speed: float) -> tuple[np.float32, np.float32]:
     """The drag and the acceleration on the ground."""
-    icy = world.heights.traits & SLIPPERY and _traits_at(world, terrain, feet, -1) & SLIPPERY
-    drag = ICE_DRAG if icy else GROUND_DRAG
+    under = _traits_at(world, terrain, feet, -1) if world.heights.traits & (SLIPPERY | BOUNCES) else 0
+    drag = ICE_DRAG if under & SLIPPERY else SLIME_DRAG if under & BOUNCES else GROUND_DRAG
     return drag, f32(speed) * (f32(0.16277136) / (drag * drag * drag))
 
 
 @inline_rule
-def _walk(world: World, terrain: Terrain, player: Player, forward: float, left: float, around: int) -> None:
-    drag = AIR_DRAG
+def _walk(
+    world: World, terrain: Terrain, player: Player, forward: float, left: float, around: int, flying: bool
+) -> None:
+    drag, climb = AIR_DRAG, player.vy
     sideways = forward or left or player.vx or player.vz
     if sideways:
         acceleration = f32(0.026 if player.was_sprinting else AIR_ACCELERATION)
         if player.on_ground:
-            drag, acceleration = footing(world, terrain, position(player), 0.13 if player.sprinting else 0.1)
+            speed = (0.13 if player.sprinting else 0.1) * (1 + 0.2 * effect_level(world, SPEED))
+            speed *= max(1 - 0.15 * effect_level(world, SLOWNESS), 0.0)
+            drag, acceleration = footing(world, terrain, position(player), speed)
+        elif flying:
+            acceleration = f32(FLYING_ACCELERATION * (1 + player.sprinting))
         accelerate(player, forward, left, float(acceleration))
     if around & CLIMBABLE and _traits_at(world, terrain, position(player), 0) & CLIMBABLE:
         player.vx = min(max(player.vx, -LADDER_SPEED), LADDER_SPEED)
@@ -182,6 +209,8 @@ def _walk(world: World, terrain: Terrain, player: Player, forward: float, left: 
     player.vy = (player.vy - GRAVITY) * FALL_DRAG
     player.lost_vy *= FALL_DRAG * (not player.on_ground)
     player.vz *= float(drag)
+    if flying:
+        player.vy, player.peak, player.flying = climb * FLYING_DRAG, player.y0, not player.on_ground
 
 
 @rare_rule

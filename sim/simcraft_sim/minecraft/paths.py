@@ -5,13 +5,15 @@ A route is an integer: three bits for the way of each step, the first lowest, un
 
 import numpy as np
 
-from simcraft_sim.blocks import BURNS, COLLIDES, FENCE, FRAGILE, IS_WATER, SCALDS
+from simcraft_sim.blocks import AIR, BURNS, CLIMBABLE, FENCE, IS_WATER, PRICKS, SCALDS, SOLID, UPPER_HALF, WIRED, Form
+from simcraft_sim.blocks import OPEN as AJAR
 from simcraft_sim.compiled.kernels import inline_rule, rare_rule, rule
 from simcraft_sim.compiled.records import Array, items
 from simcraft_sim.errors import Fault
-from simcraft_sim.minecraft.boxes import Box, shape_of, traits_among
+from simcraft_sim.minecraft.boxes import Box, Point, floor, length, shape_of, traits_among
 from simcraft_sim.minecraft.cells import Cell, cell_at, coordinates, place_of, traits
 from simcraft_sim.minecraft.collision import SAFE_DROP
+from simcraft_sim.minecraft.shapes import form_of
 from simcraft_sim.minecraft.state import Terrain, Update, World
 from simcraft_sim.minecraft.updates import move_to_front
 
@@ -33,19 +35,27 @@ _VISITED = 8
 def _ground_of(world: World, terrain: Terrain, x: int, y: int, z: int, tall: bool) -> int:
     feet, head = cell_at(world, terrain, x, y, z), cell_at(world, terrain, x, y + tall, z)
     under = cell_at(world, terrain, x, y - 1, z)
-    if (traits(feet) | traits(head)) & (FENCE | BURNS):
+    if traits(feet) & WIRED and _is_ajar(feet):
+        feet, head = AIR, AIR if form_of(head) == Form.DOOR else head
+    if (traits(feet) | traits(head)) & (FENCE | BURNS | PRICKS):
         return BARRED
     if is_obstacle(feet) or is_obstacle(head):
         return BLOCKED
     if traits(feet) & IS_WATER:
         return WET
-    return BARRED if traits(under) & SCALDS else FIRM if is_obstacle(under) else OPEN
+    return BARRED if traits(under) & (SCALDS | PRICKS) else FIRM if is_obstacle(under) else OPEN
+
+
+@inline_rule
+def _is_ajar(cell: int) -> bool:
+    """Whether it is an open gate, or the lower half of an open door."""
+    return cell & AJAR != 0 and (form_of(cell) == Form.GATE or (form_of(cell) == Form.DOOR and not cell & UPPER_HALF))
 
 
 @inline_rule
 def is_obstacle(cell: int) -> bool:
-    """Carpets and ladders are none."""
-    return traits(cell) & (COLLIDES | FRAGILE) == COLLIDES
+    """Carpets, snow and ladders are none."""
+    return traits(cell) & (SOLID | CLIMBABLE) == SOLID
 
 
 @rule
@@ -72,6 +82,20 @@ def step_from(world: World, terrain: Terrain, start: Cell, way: int, tall: bool)
 
 
 @inline_rule
+def is_straight(world: World, terrain: Terrain, start: Point, goal: Cell, half_width: float, tall: bool) -> bool:
+    """Whether a body has firm, level ground under all its corners on the line to the middle of a cell."""
+    dx, dz = goal[0] + 0.5 - start[0], goal[2] + 0.5 - start[2]
+    strides, half = floor(2 * length(dx, 0.0, dz)) + 1, min(half_width, 0.49)
+    for sample in range(4, 4 * strides + 4):
+        x = start[0] + dx * (sample >> 2) / strides + (half if sample & 1 else -half)
+        z = start[2] + dz * (sample >> 2) / strides + (half if sample & 2 else -half)
+        snags = traits(cell_at(world, terrain, floor(x), goal[1], floor(z))) & WIRED  # on the edge of an open door
+        if snags or _ground_of(world, terrain, floor(x), goal[1], floor(z), tall) != FIRM:
+            return False
+    return True
+
+
+@inline_rule
 def _near_flames(world: World, terrain: Terrain, cell: Cell) -> bool:
     x, y, z = cell
     return traits_among(world, terrain, Box(x - 1.0, y + 0.0, z - 1.0, x + 2.0, y + 1.0, z + 2.0), BURNS) != 0
@@ -83,8 +107,8 @@ def _distance(a: Cell, b: Cell) -> int:
 
 
 @rare_rule
-def find_route(world: World, terrain: Terrain, start: Cell, goal: Cell, tall: bool) -> int:
-    """By A*: to the goal, or else to the nearest cell to it that the search comes by.
+def find_route(world: World, terrain: Terrain, start: Cell, goal: Cell, tall: bool, longest: int) -> int:
+    """By A*: to the goal, or else to the nearest cell to it that the search comes by. A long way is cut short.
 
     Its nodes borrow the unused end of the queue of updates, so that a world without animals keeps no room for them.
     A node's `rank` is its cost with the estimate, `wait` its parent, and `flag` the way that led to it.
@@ -106,7 +130,7 @@ def find_route(world: World, terrain: Terrain, start: Cell, goal: Cell, tall: bo
         if _distance(here, goal) < nearest:
             best, nearest = index, _distance(here, goal)
         spent, steps = node.rank - STRAIGHT * _distance(here, goal), _steps_to(nodes, first, index)
-        for way in range(8 if steps + 1 < LONGEST_ROUTE else 0):
+        for way in range(8 if steps + 1 < longest else 0):
             if way >= 4 and not level_ways >> (way & 3) & level_ways >> (way + 1 & 3) & 1:
                 continue  # no corner is cut
             there, ground = step_from(world, terrain, here, way, tall)
@@ -116,6 +140,8 @@ def find_route(world: World, terrain: Terrain, start: Cell, goal: Cell, tall: bo
                 risky = ground == WET or _near_flames(world, terrain, there)
                 cost = spent + (SLANT if way >= 4 else STRAIGHT) + RISK * risky
                 count = _reach(nodes, first, count, there, cost + STRAIGHT * _distance(there, goal), index, way)
+    for _ in range(_steps_to(nodes, first, best) + 1 - LONGEST_ROUTE):
+        best = nodes[first + best].wait + 0
     route = NO_ROUTE
     while best:
         route, best = route << WAY_BITS | nodes[first + best].flag & ~_VISITED, nodes[first + best].wait + 0

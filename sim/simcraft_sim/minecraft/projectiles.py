@@ -3,11 +3,12 @@
 from simcraft_sim.blocks import COLLIDES, IS_WATER
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
-from simcraft_sim.entity_kinds import GHAST, NOBODY, PLAYER_ID
+from simcraft_sim.entity_kinds import FIREPROOF, GHAST, HABITS, NOBODY, PLAYER_ID
 from simcraft_sim.minecraft.bodies import Entity, Player
 from simcraft_sim.minecraft.boxes import Box, Point, box_of, ceil, floor, grown, length, overlap, swept
 from simcraft_sim.minecraft.cells import cell_at, traits
-from simcraft_sim.minecraft.combat import strike, strike_player
+from simcraft_sim.minecraft.combat import hit_player, strike, strike_player
+from simcraft_sim.minecraft.effects import FIRE_RESISTANCE, effect_level
 from simcraft_sim.minecraft.entities import box_around, index_of, is_solid, remove
 from simcraft_sim.minecraft.explosions import explode
 from simcraft_sim.minecraft.health import VOID
@@ -75,11 +76,13 @@ def tick_fireball(world: World, terrain: Terrain, player: Player, fireball: Enti
         return
     remove(world, fireball)
     if hit == THE_PLAYER:
-        strike_player(world, player, FIREBALL_DAMAGE, owner)
+        if not effect_level(world, FIRE_RESISTANCE):
+            strike_player(world, player, FIREBALL_DAMAGE, owner)
     elif hit != BLOCK:
         target = items(world.entities)[hit]
-        if target.kind != GHAST or owner == PLAYER_ID:  # a ghast is fireproof, but not against a returned shot
-            strike(world, player, target, RETURNED_DAMAGE if target.kind == GHAST else FIREBALL_DAMAGE, owner)
+        returned = target.kind == GHAST and owner == PLAYER_ID
+        if returned or not HABITS[target.kind] & FIREPROOF:
+            strike(world, player, target, RETURNED_DAMAGE if returned else FIREBALL_DAMAGE, owner)
     explode(world, terrain, player, (fireball.x, fireball.y, fireball.z))
 
 
@@ -107,7 +110,7 @@ def tick_arrow(world: World, terrain: Terrain, player: Player, arrow: Entity) ->
         arrow.on_ground, arrow.asleep, arrow.born = True, True, world.tick
     else:
         if hit == THE_PLAYER:
-            strike_player(world, player, float(ceil(2 * speed)), arrow.id + 0)
+            hit_player(world, player, float(ceil(2 * speed)), arrow.id + 0)
         else:
             strike(world, player, items(world.entities)[hit], float(ceil(2 * speed)), arrow.id + 0)
         remove(world, arrow)

@@ -9,7 +9,7 @@ from simcraft_sim.minecraft.cells import FIRE_DUE, restore
 from simcraft_sim.minecraft.effects import clear_effects, rewind_effects
 from simcraft_sim.minecraft.entities import count_birth
 from simcraft_sim.minecraft.placing import schedule_fire
-from simcraft_sim.minecraft.state import FOREVER, NORMAL, Terrain, World, unless_plain
+from simcraft_sim.minecraft.state import FOREVER, NORMAL, FullWorld, Terrain, World, if_full, unless_plain
 from simcraft_sim.minecraft.updates import clear_updates, schedule
 
 
@@ -45,6 +45,7 @@ def _clear_entities(world: World, terrain: Terrain, seed: np.uint64) -> None:
     hand.slot = hand.hotbar_key = 0
     hand.pressed, hand.clicked, hand.swung_at = False, False, -FOREVER
     hand.use_pressed = hand.use_clicked = False
+    _lay_down_gear(world)
     world.key, world.dispensing_until = split(seed, LOCAL_STREAM), 0
     world.foliage = world.foliage if world.reused else terrain.foliage
     world.unsettled = world.foliage
@@ -64,3 +65,8 @@ def _clear_entities(world: World, terrain: Terrain, seed: np.uint64) -> None:
         count_birth(world, entities[index])
     for index in range(len(stocks)):
         items(world.stocks)[index] = stocks[index]
+
+
+@if_full()
+def _lay_down_gear(world: FullWorld) -> None:
+    world.gear.eating, world.gear.used_at = 0, -FOREVER

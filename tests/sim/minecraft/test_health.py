@@ -81,3 +81,9 @@ def test_starving_stops_at_half_a_heart():
     game = Game(mission(), ticks=80)
     game.player["food"] = game.player["saturation"] = 0
     assert game.trace("life", 21) == [*range(19, 0, -1), 1, 1]
+
+
+def test_a_cactus_pricks_who_enters_its_cell():
+    cactus = [block("sand", 0, 3, 1), block("cactus", 0, 4, 1)]
+    assert Game(mission(cactus, at=(0.5, 4, 0.69))).trace("life", 3) == [20, 20, 20]
+    assert Game(mission(cactus, at=(0.5, 4, 0.75))).trace("life", 3) == [19, 18, 17]
