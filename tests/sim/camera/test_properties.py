@@ -17,6 +17,7 @@ from tests.game import DISCRETE, ROOMY, block, item
 
 CUBES = ("stone", "log", "brick_block", "gold_block", "glass")
 SHAPED = ("stone_slab", "soul_sand", "fence", "torch", "fire", "water", "lava", "carpet", "stone_pressure_plate")
+SHAPED += ("oak_stairs", "glass_pane", "cobblestone_wall", "fence_gate", "wooden_door", "chest", "barrier", "cauldron")
 cells = st.tuples(st.integers(-4, 4), st.integers(2, 8), st.integers(-4, 4)).filter(lambda at: at[::2] != (0, 0))
 inside_a_cell = st.integers(31, 69).map(lambda hundredths: hundredths / 100 + 0.0013)
 poses = st.tuples(inside_a_cell, st.just(4), inside_a_cell, st.integers(-179, 180), st.integers(-90, 90))
@@ -59,7 +60,7 @@ def test_depth_and_kind_agree_with_a_plain_ray_march(scene, pose):
 
 
 @often
-@given(scenes(*CUBES, "stone_slab", "soul_sand"), poses)
+@given(scenes(*CUBES, "stone_slab", "soul_sand", "farmland", "chest"), poses)
 def test_the_centre_pixel_agrees_with_the_line_of_sight(scene, pose):
     game = filmed(drawn(scene), xml.ObservationFromRay(), at=pose)
     (sight,) = game.senses["sight"]
