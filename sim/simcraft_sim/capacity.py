@@ -20,7 +20,7 @@ from simcraft_sim.minecraft.explosions import BLASTED_WORDS
 from simcraft_sim.minecraft.placing import LIVELY
 from simcraft_sim.minecraft.state import FullWorld, PlainWorld, World
 from simcraft_sim.mission.level import CONTAINER, ITEM
-from simcraft_sim.mission.orders import KILL, NO_LOOT, RESIST, SUMMON, TALK
+from simcraft_sim.mission.orders import CURE, SUMMON
 
 MAX_BYTES = 16 << 30
 MAX_CHUNKS = 1 << 17
@@ -128,7 +128,7 @@ def _needs_every_rule(level: Any) -> bool:
     orders = level["orders"][: level["order_count"]]
     blocks = _volume(level["draws"][: level["count"]], UNCOMMON) or (TRAITS[level["pattern"] & KIND] & UNCOMMON).any()
     mobs = (orders["kind"][orders["what"] == SUMMON] > max(ANIMALS)).any()
-    return bool(blocks or mobs or not np.isin(orders["what"], (TALK, SUMMON, KILL, RESIST, NO_LOOT)).all())
+    return bool(blocks or mobs or (orders["what"] > CURE).any())
 
 
 def chunks_drawn(levels: Table) -> int:

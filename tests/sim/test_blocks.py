@@ -103,6 +103,7 @@ def test_any_block_can_be_a_layer_by_name_or_by_id(layers):
         (block("oak_stairs", 0, 4, 0), [], True, True),
         (xml.DrawEntity(0, 4, 0, "Zombie"), [], True, True),
         (block("stone", 0, 4, 0), ["/summon sheep 0 4 0"], True, True),
+        (block("stone", 0, 4, 0), ["/give @p apple"], True, True),
     ],
 )
 def test_levels_get_the_leanest_worlds_that_have_their_rules(draw, set_up, entities, full):

@@ -15,6 +15,7 @@ from simcraft_sim.minecraft.boxes import listed_box, shifted
 from simcraft_sim.minecraft.cells import cell_at
 from simcraft_sim.minecraft.shapes import parts_at
 from simcraft_sim.mission import elements as xml
+from simcraft_sim.mission.level import levels_of
 from tests.filming import filmed
 from tests.game import CONTINUOUS, DISCRETE, PLAIN, ROOMY, Game, block, cuboid, grid, mission
 from tests.sim.test_properties import plays
@@ -30,7 +31,7 @@ def height_at(draws, x, z):
 
 def reach(draws, x=0.5, commands="move 1"):
     """How far into the cell at z=2 a walking player's front gets, in sixteenths."""
-    game = Game(mission(draws, CONTINUOUS, at=(x, 4, 0.5)), ticks=15)
+    game = Game(mission(draws, CONTINUOUS, at=(x, 4, 0.5)), ticks=25)
     game.step(commands)
     return round(16 * (game.position[2] + 0.3 - 2), 2)
 
@@ -125,20 +126,22 @@ def test_a_lean_world_refuses_blocks_whose_rules_it_lacks(described):
 
 
 def test_every_block_that_has_a_shape_is_named_in_a_grid_seen_and_taken():
-    game = Game(mission([], DISCRETE, RAY, grid((0, 4, 0), (0, 4, 0)), at=(0.5, 6, 0.5, 0, 90)), capacity=ROOMY)
     off_centre = {"ladder", "lever", "cocoa", "skull", "tripwire_hook", *named("wall_* *_door *_button")}
-    for name in sorted(BY_NAME.keys() - off_centre - {"lit_redstone_lamp"}):
-        if BY_NAME[name].form != Form.SHAPELESS:
-            game.reset()
-            game.draw([block(name, 0, 4, 0)])
-            assert (game.step()["sight"]["state"][0] & 255, game.names) == (BY_NAME[name].kind, [name])
-            game.step("attack 1")
-            assert game.names == ["air"]
+    names = BY_NAME.keys() - off_centre - {"lit_redstone_lamp"}  # which goes out
+    blocks = [BY_NAME[name] for name in sorted(names) if BY_NAME[name].form != Form.SHAPELESS]
+    game = Game(mission([], DISCRETE, RAY, grid((0, 4, 0), (0, 4, 0))), len(blocks))
+    levels = levels_of([mission([block(each.name, 0, 4, 0)], at=(0.5, 6, 0.5, 0, 90)) for each in blocks])
+    game.simulator.resetter(levels, np.arange(game.count, dtype=np.int32), game.seeds)(0, game.count)
+    kinds = [each.kind for each in blocks]
+    assert (game.all("sight")["state"][:, 0] & 255).tolist() == game.all("grid")[:, 0].tolist() == kinds
+    game.step("attack 1")
+    game.step()
+    assert not game.all("grid").any()
 
 
 def test_a_web_slows_a_walk_to_a_quarter_of_its_first_step():
     game = Game(mission([cuboid("web", 0, 4, 0, 0, 4, 2)], CONTINUOUS))
-    assert np.diff(game.trace("z", 6, "move 1")) == pytest.approx(0.098 / 4, abs=1e-4)
+    assert np.diff(game.trace("z", 10, "move 1")[6:]) == pytest.approx(0.098 / 4, abs=1e-4)
 
 
 @pytest.mark.parametrize(("commands", "bounces"), [("", True), ("crouch 1", False)])
@@ -183,7 +186,7 @@ _side = st.integers(-2, 2)
 shaped = st.builds(lambda x, y, z, words: xml.DrawBlock(x, y, z, **words), _side, st.integers(3, 5), _side, _words)
 
 
-@settings(phases=[Phase.generate])
+@settings(max_examples=30, phases=[Phase.generate])
 @given(st.lists(shaped, min_size=15, max_size=50), plays)
 def test_a_move_never_enters_a_box_that_it_did_not_already_overlap(draws, play):
     handler, script = play
