@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import logging
 import math
 import statistics
 import threading
@@ -37,6 +38,8 @@ MISSIONS = (*PROBES, *GALLERIES)
 
 def calibrate(malmo: Malmo, on_probe: Callable[[int, str], None] = lambda *_: None) -> tuple[dict[str, Any], Profile]:
     with contextlib.ExitStack() as stack:
+        logging.getLogger("simcraft").addFilter(_is_no_approximation)
+        stack.callback(logging.getLogger("simcraft").removeFilter, _is_no_approximation)
         clients = [stack.enter_context(contextlib.closing(client)) for client in connect(malmo)]
         game: dict[str, Measure] = {}
         moments: dict[str, list[Moment]] = {}
@@ -50,7 +53,7 @@ def calibrate(malmo: Malmo, on_probe: Callable[[int, str], None] = lambda *_: No
                 name, measures, moments[result[0]] = result
                 game |= measures
                 on_probe(len(moments), name)
-    colours = learnt_colours(shares_in(moments[name], ours) for name, ours in simulated_galleries().items())
+        colours = learnt_colours(shares_in(moments[name], ours) for name, ours in simulated_galleries().items())
     simulator = simulated_figures()
     figures = {name: compared(figure, game.get(name), simulator[name]) for name, figure in FIGURES.items()}
     stand_in = any(client.stand_in for client in clients)
@@ -62,6 +65,11 @@ def calibrate(malmo: Malmo, on_probe: Callable[[int, str], None] = lambda *_: No
         "colours": colour_report(colours),
     }
     return report, dataclasses.replace(_fitted(game, simulator), stand_in=stand_in, colours=colours)
+
+
+def _is_no_approximation(record: logging.LogRecord) -> bool:
+    """The galleries hold every block, and only its looks matter."""
+    return not record.getMessage().startswith("Approximated")
 
 
 class _ProbeStaging(Staging):

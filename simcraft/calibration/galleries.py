@@ -21,6 +21,7 @@ from simcraft_sim.blocks import (
     state_of,
 )
 from simcraft_sim.colour_map import STATES, textures_of
+from simcraft_sim.entity_kinds import ANIMALS, OWN_LOOKS
 from simcraft_sim.minecraft.redstone import LIT_LAMP
 from simcraft_sim.minecraft.support import HANGS, NEEDS, OFFERS
 from simcraft_sim.mission import elements as xml
@@ -51,6 +52,11 @@ def _exhibits() -> list[int]:
 def _drawn_as(state: int) -> int:
     attributes = dict(attributes_of(state))
     return state_of(attributes.pop("type"), **attributes)
+
+
+def _is_bulky(state: int) -> bool:
+    """Whether it would hide what stands behind it."""
+    return bool(HANGS[state & KIND]) or BY_KIND[state & KIND].form in (Form.DOOR, Form.TALL_PLANT)
 
 
 def _has(state: int, trait: int) -> bool:
@@ -127,11 +133,16 @@ _SUMMONS = (
     f"fireball -2.5 {FEET + 2.5} -4.5 {{direction:[0.0,0.0,0.0]}}",
     f"ghast 0.5 {FEET + 2} -15.5",  # last, since it soon shoots
 )
+_MOBS = [
+    f"{OWN_LOOKS[kind].id} {2 * place - 7.5} {FEET} -8.5 {{NoAI:1b}}"
+    for place, kind in enumerate(kind for kind in OWN_LOOKS if kind > max(ANIMALS))
+]
+_SHADE = xml.DrawCuboid(-9, FEET + 4, -10, 9, FEET + 4, -8, type="stone")  # or the undead burn
 _DROPS = [xml.DrawItem(x, FEET, -3, type=name) for x, name in enumerate(("apple", "log", "diamond"), -1)]
 _NORTH = xml.Placement(0.5, FEET, 0.5, 180)
 _STATES = _exhibits()
 _CUBES = [state for state in _STATES if _has(state, CUBE)]
-_SHAPES = [state for state in _STATES if not _has(state, CUBE | LIQUID | BURNS)]
+_SHAPES = sorted((state for state in _STATES if not _has(state, CUBE | LIQUID | BURNS)), key=_is_bulky)
 _LOADING = Step(ticks=LOADING_TICKS)
 
 GALLERIES = (
@@ -142,6 +153,11 @@ GALLERIES = (
         "entities",
         probe_mission("entities", _DROPS, start=_NORTH),
         [_LOADING, *(Step(f"chat /summon {words}") for words in _SUMMONS), Step(ticks=4), NO_LOOT, CLEAR_UP],
+    ),
+    _filmed(
+        "mobs",
+        probe_mission("mobs", [_SHADE], start=_NORTH),
+        [Step(f"chat /summon {words}") for words in _MOBS] + [_LOADING, NO_LOOT, CLEAR_UP],
     ),
     # Cracks are drawn over a block as it is dug, in ten stages. By hand, a log lasts 61 ticks.
     _filmed(

@@ -9,7 +9,7 @@ from simcraft_sim.minecraft.boxes import Point
 from simcraft_sim.minecraft.building import heading_of, place_held
 from simcraft_sim.minecraft.cells import DEVICE_DUE, STATE, cell_at
 from simcraft_sim.minecraft.devices import HELD_TICKS
-from simcraft_sim.minecraft.health import FULL
+from simcraft_sim.minecraft.health import FULL, feed
 from simcraft_sim.minecraft.inventory import held
 from simcraft_sim.minecraft.placing import set_block
 from simcraft_sim.minecraft.rays import BlockHit
@@ -60,7 +60,7 @@ def _work(world: World, terrain: Terrain, player: Player, x: int, y: int, z: int
     elif state & KIND == CAKE:
         if player.food >= FULL or player.mode == CREATIVE:
             return False
-        player.food, player.stirred = min(player.food + SLICE_FOOD, FULL), True
-        player.saturation = min(player.saturation + SLICE_SATURATION, player.food)
+        feed(player, SLICE_FOOD + 0, SLICE_SATURATION)
+        player.stirred = True
         set_block(world, terrain, x, y, z, state + (1 << META_SHIFT) if meta_of(state) + 1 < SLICES else AIR)
     return True

@@ -169,7 +169,8 @@ def _list_boxes(index, worlds, terrains, out):
 def boxes_near(game):
     out = np.zeros(6 * 1000)
     Cpu().bind(_list_boxes, game.simulator.worlds.records, game.simulator.terrain.records, out)(0, 1)
-    return out.reshape(-1, 6)
+    boxes = out.reshape(-1, 6)
+    return boxes[boxes[:, 4] > boxes[:, 1]]  # the thinnest snow has no inside
 
 
 def overlapped(game, boxes):
