@@ -87,7 +87,8 @@ def _oddities(states: Iterable[int]) -> Iterator[xml.DrawBlock]:
         block = BY_KIND[state & KIND]
         holder = next(kind for kind in _HOLDERS if OFFERS[kind] & NEEDS[block.kind] or not NEEDS[block.kind])
         state = state_of(block.name, face="SOUTH") if HANGS[block.kind] else state
-        yield _block(x, FEET - 1, z, holder)
+        # A holder that showed only as a rim could be taken for what stands on it.
+        yield from (_block(x, FEET - 1, z + nearer, holder) for nearer in range(2))
         if HANGS[block.kind] or block.name == "cocoa":
             yield _block(x, FEET, z - 1, holder)
         yield _block(x, FEET, z, state)
@@ -134,10 +135,10 @@ _SUMMONS = (
     f"ghast 0.5 {FEET + 2} -15.5",  # last, since it soon shoots
 )
 _MOBS = [
-    f"{OWN_LOOKS[kind].id} {2 * place - 7.5} {FEET} -8.5 {{NoAI:1b}}"
+    f"{OWN_LOOKS[kind].id} {1.4 * place - 5.1:.1f} {FEET} -8.5 {{NoAI:1b}}"
     for place, kind in enumerate(kind for kind in OWN_LOOKS if kind > max(ANIMALS))
 ]
-_SHADE = xml.DrawCuboid(-9, FEET + 4, -10, 9, FEET + 4, -8, type="stone")  # or the undead burn
+_SHADE = xml.DrawCuboid(-6, FEET + 2, -10, 6, FEET + 2, -8, type="stone")  # or the undead burn
 _DROPS = [xml.DrawItem(x, FEET, -3, type=name) for x, name in enumerate(("apple", "log", "diamond"), -1)]
 _NORTH = xml.Placement(0.5, FEET, 0.5, 180)
 _STATES = _exhibits()
