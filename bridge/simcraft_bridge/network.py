@@ -21,11 +21,11 @@ class Frames(Protocol):
 
 
 class Sent(Protocol):
-    """What a game sends for one tick. What is empty or zero is left out."""
+    """What a game sends for one tick. An empty observation is left out."""
 
     seconds: float
     observation: str | Callable[[], str]
-    reward: float
+    reward: float | None
 
     @property
     def shot(self) -> Frames | None: ...

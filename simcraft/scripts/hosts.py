@@ -54,6 +54,8 @@ class RemoteHost(_ScriptHost):
 
 
 class SimulatedHost(_ScriptHost):
+    _has_played = False
+
     def __init__(self) -> None:
         super().__init__(network=NETWORK)
         count_as_script(sys._getframe(1).f_globals.get("__name__", ""))
@@ -64,7 +66,8 @@ class SimulatedHost(_ScriptHost):
             stop(f"cannot play the script's mission: it has {agents} agents, and a second one is not simulated", 2)
         PACE.play()
         PACE.sleep(STARTING_SECONDS)
-        with PACE.lock, contextlib.nullcontext() if self._game else working("Starting"):
+        with PACE.lock, contextlib.nullcontext() if self._has_played else working("Starting"):
+            SimulatedHost._has_played = True
             if pool.clients and not self._mailbox.state.is_mission_running:
                 self._game = free_game(pool.clients, self._game)
                 pool = ClientPool([ClientInfo(*self._game.address)])

@@ -91,6 +91,13 @@ def test_only_accepted_commands_are_listed_and_paid():
     assert (observation["ZPos"], agent.state.rewards[0].getValue()) == (1.5, -2)
 
 
+def test_a_command_that_costs_nothing_still_brings_a_reward():
+    agent = Agent()
+    agent.start(mission([], DISCRETE, xml.RewardForSendingCommand(0.0)))
+    agent.play(5, "movesouth 1")
+    assert (agent.state.number_of_rewards_since_last_state, agent.state.rewards[0].getValue()) == (1, 0)
+
+
 @pytest.mark.parametrize("ms_per_tick", [1, 50, 200])
 def test_it_honours_ms_per_tick(ms_per_tick):
     agent = Agent()

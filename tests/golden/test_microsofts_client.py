@@ -112,7 +112,6 @@ def test_it_completes_missions_against_serve(malmo_python):
 
         default = malmo_python.MissionSpec()
         default.timeLimitInSeconds(1000)  # this release writes the number as milliseconds
-        default.drawLine(0, 227, 2, 3, 227, 2, "stone")
         default.startAt(0.5, 227, 0.5)
         default.rewardForReachingPosition(0.5, 227, 1.7, 5, 0.1)
         start(malmo_python, agent, default, game.addresses[0])
@@ -176,8 +175,7 @@ EDITS = [
 ]
 
 
-def edited(module):
-    spec = module.MissionSpec()
+def edited(spec):
     for name, *arguments in EDITS:
         getattr(spec, name)(*arguments)
     return spec
@@ -185,15 +183,18 @@ def edited(module):
 
 def test_our_edits_make_the_same_mission(malmo_python):
     def summary(spec):
-        mission = parse_mission(spec.getAsXML(False))
+        read = parse_mission(spec.getAsXML(False))
         commands = {name: spec.getAllowedCommands(0, name) for name in spec.getListOfCommandHandlers(0)}
-        return dataclasses.replace(mission, handlers=frozenset(mission.handlers)), list(commands.items())
+        return dataclasses.replace(read, handlers=frozenset(read.handlers)), list(commands.items())
 
-    assert summary(edited(host)) == summary(edited(malmo_python))
+    # Microsoft's client would add a first drawing where the schema allows none.
+    drawn = mission_xml(mission([block("stone", 0, 4, 3)], DISCRETE))
+    assert summary(edited(host.MissionSpec(drawn, True))) == summary(edited(malmo_python.MissionSpec(drawn, True)))
+    assert summary(host.MissionSpec()) == summary(malmo_python.MissionSpec())
 
 
 def test_our_edits_keep_to_the_schema():
-    schema, spec = etree.XMLSchema(file=str(SHARED / "malmo-schemas/Mission.xsd")), edited(host)
+    schema, spec = etree.XMLSchema(file=str(SHARED / "malmo-schemas/Mission.xsd")), edited(host.MissionSpec())
     for edit in (spec.getSummary, spec.createDefaultTerrain, spec.setModeToSpectator):
         edit()
         schema.assertValid(etree.fromstring(spec.getAsXML(True).encode()))

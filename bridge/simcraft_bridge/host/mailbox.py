@@ -207,7 +207,7 @@ class Mailbox:
             kept = observed[-1:] if policies.observations == LATEST_OBSERVATION and not self._record.logs else observed
             self._keep_observations([TimestampedString(tick.seconds, tick.observation) for tick in kept], len(observed))
         for tick in ticks:
-            if tick.reward:
+            if tick.reward is not None:
                 self._keep_reward(tick.seconds, {0: reward_number(tick.reward)})
 
     def _keep_observations(self, observations: list[TimestampedString], count: int) -> None:

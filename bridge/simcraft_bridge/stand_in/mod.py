@@ -63,7 +63,7 @@ def _send(outlets: Mapping[str, Outlet], streams: Sequence[str], height: int, ti
                 outlets[stream].send(packet(tick.shot.pose() + rows[::-1].tobytes()))
         if text := tick.observation:
             outlets["Observations"].send(packet((text if isinstance(text, str) else text()).encode()))
-        if tick.reward:
+        if tick.reward is not None:
             outlets["Rewards"].send(packet(wire.rewards_text({0: tick.reward}).encode()))
 
 

@@ -9,14 +9,14 @@ from simcraft_bridge.observations import ObservationFormat
 from simcraft_bridge.stand_in.stage import Stage
 from simcraft_sim.mission import elements as xml
 
-_NEVER_SILENT = (
+_NEVER_SILENT = {
     xml.ObservationFromFullStats,
     xml.ObservationFromGrid,
     xml.ObservationFromHotBar,
     xml.ObservationFromFullInventory,
     xml.ObservationFromDistance,
     xml.ObservationFromDiscreteCell,
-)
+}
 
 
 class Reporter:
@@ -32,9 +32,7 @@ class Reporter:
         )
         ranges = [each for handler in handlers for each in getattr(handler, "ranges", ())]
         # An empty observation is not sent, and only writing one tells whether it is.
-        self._can_wait = any(isinstance(handler, _NEVER_SILENT) for handler in handlers) or any(
-            each.update_frequency == 1 for each in ranges
-        )
+        self._can_wait = stage.kinds & _NEVER_SILENT or any(each.update_frequency == 1 for each in ranges)
         # The list of entities is nearly all room to grow, so only its start is copied.
         self._bytes, self._listed, entities = table.memory.data.cast("B"), table["entity_count"].item, table["entities"]
         self._start, self._size = self._senses.dtype.fields["entities"][1], entities.itemsize

@@ -21,7 +21,7 @@ KEPT_STAGES = 16
 
 class Stage:
     def __init__(self, profile: Profile, worlds: Table, rules: Mission) -> None:
-        self.rules = rules
+        self.rules, self.kinds = rules, set(map(type, rules.handlers))
         self.simulator = simulator = Simulator(
             rules, profile=profile, wait_for_moves=False, commands_a_step=COMMANDS_A_TICK, capacity=ROOM
         )

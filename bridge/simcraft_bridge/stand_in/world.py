@@ -29,7 +29,7 @@ LONGEST_INTERVAL = 1200  # ticks between two missions
 @dataclasses.dataclass(slots=True)
 class Tick:
     observation: str | Callable[[], str]
-    reward: float
+    reward: float | None
     shot: Shot | None
     ended: MissionEnded | None = None
     seconds: float = 0.0
@@ -77,7 +77,7 @@ class World:
         self._report = Reporter(stage, self._carried, self._label).report
         self._body = stage.simulator.worlds["player"][BODY].item
         self._take = self._new_take() if self._format or self._on_take else None
-        return Tick(self._report(()), 0.0, self._shot())
+        return Tick(self._report(()), None, self._shot())
 
     def _run_on(self, last: Stage, ticks: int) -> None:
         if not (ticks and (last.world["update_count"] or last.world["entity_count"])):
@@ -98,8 +98,11 @@ class World:
         if self._take:
             self._take.ticks.append(all_said)
         if ending := stage.ending():
-            return Tick("", 0.0, self._shot() if ending & TIME_UP else None, self._ending())
-        return Tick(self._report(self._accepted() if self._waiting else ()), stage.reward(), self._shot())
+            return Tick("", None, self._shot() if ending & TIME_UP else None, self._ending())
+        accepted, reward = self._accepted() if self._waiting else (), stage.reward()
+        # Scripts wait for a command's reward even where it is nothing.
+        paid = reward or (accepted and xml.RewardForSendingCommand in stage.kinds)
+        return Tick(self._report(accepted), reward if paid else None, self._shot())
 
     def _read(self, commands: Sequence[str]) -> list[Said]:
         all_said = []
@@ -107,7 +110,7 @@ class World:
             try:
                 said = read_command(command)
             except MissionError:
-                if command.split()[0].lower() != "chat" or xml.ChatCommands in map(type, self._stage.rules.handlers):
+                if command.split()[0].lower() != "chat" or xml.ChatCommands in self._stage.kinds:
                     raise
                 continue
             except InputError:
