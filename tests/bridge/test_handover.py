@@ -97,7 +97,7 @@ def test_an_observation_with_nothing_in_it_is_not_counted():
     (agent := Agent(True)).start(replace(mission(), handlers=(CONTINUOUS, xml.ObservationFromRecentCommands())))
     assert agent.sleep(1).number_of_observations_since_last_state == 0
     agent.host.sendCommand("move 1")
-    agent.host.sendCommand("chat /no handler takes this")
+    agent.host.sendCommand("chat /worldborder set 9")
     state = agent.sleep(1)
     assert (state.number_of_observations_since_last_state, state.is_mission_running) == (1, True)
 

@@ -79,8 +79,8 @@ def test_what_is_not_simulated_is_refused_by_name_and_leaves_it_ready(described,
 def test_a_command_that_is_not_simulated_ends_the_mission_by_name():
     agent = Agent()
     agent.start(mission([], xml.ChatCommands()))
-    agent.play(5, "chat /debug start")
-    assert "/debug" in agent.state.errors[0].text
+    agent.play(5, "chat /clone 0 0 0 1 1 1 5 5 5")
+    assert "/clone" in agent.state.errors[0].text
 
 
 def test_only_accepted_commands_are_listed_and_paid():

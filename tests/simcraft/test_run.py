@@ -142,11 +142,54 @@ def test_hosts_get_a_game_each_whose_world_lasts_and_workers_get_their_own(run):
     assert forked != spawned
 
 
+def test_the_habits_of_microsofts_examples_work(run):
+    code = """
+    import numpy, xml.etree.ElementTree as tree
+    spec = MalmoPython.MissionSpec(mission(60).getAsXML(False).replace(
+        "<ContinuousMovementCommands/>",
+        '<DiscreteMovementCommands/><AbsoluteMovementCommands/><MissionQuitCommands quitDescription="bye"/>'
+        '<RewardForSendingCommand reward="-1"/>'), True)
+    spec.requestVideoWithDepth(32, 16)
+    spec.observeGrid(0, -1, 0, 0, 0, 0, "here")
+    spec.startAtWithPitchAndYaw(0.5, 227, 0.5, 90, 0)
+    host, steps = start(spec), []
+
+    # Without ever sleeping: wait until a move shows and is paid for, then for a newer frame, and take the lot.
+    for command in ["movesouth 1"] * 30 + ["tp 9000.5 227 40.5"]:
+        z = seen(host)["ZPos"]
+        host.getWorldState()
+        host.sendCommand(command)
+        while not ((state := host.peekWorldState()).rewards and json.loads(state.observations[-1].text)["ZPos"] != z):
+            pass
+        while host.peekWorldState().video_frames[-1].timestamp == state.video_frames[-1].timestamp:
+            pass
+        state = host.peekWorldState()
+        steps.append([state.video_frames[-1].zPos, sum(reward.getValue() for reward in state.rewards)])
+    show(steps == [[z + 1.5, -1] for z in range(30)] + [[40.5, -1]])
+
+    # Far from the start, there is still grass underfoot. Grids are searched as text.
+    red, green, blue, _ = numpy.array(state.video_frames[-1].pixels).reshape(-1, 4).T
+    show(bool(((green > red) & (green > blue)).all()), '"here":["grass","air"]' in state.observations[-1].text)
+
+    # The next mission is started straight after a quit, and the last control message says why one ended.
+    host.sendCommand("quit")
+    start(spec, host).sendCommand("quit")
+    finish(host)
+    state = host.getWorldState()
+    ended = tree.fromstring(state.mission_control_messages[-1].text)
+    show(ended.findtext("{*}HumanReadableStatus"), state.rewards[-1].getValue(), state.has_mission_begun)
+    """
+    assert run(code).shown == [[True], [True, True], ["bye", -1, True]]
+
+
 @pytest.mark.parametrize(
     ("trouble", "named"),
     [
         ("spec.createDefaultTerrain(); start(spec)", "DefaultWorldGenerator"),
-        ("spec.allowAllChatCommands(); (host := start(spec)).sendCommand('chat /debug start'); finish(host)", "/debug"),
+        (
+            "spec.allowAllChatCommands(); (host := start(spec)).sendCommand('chat /worldborder set 9'); finish(host)",
+            "/worldborder",
+        ),
     ],
 )
 def test_what_is_not_simulated_stops_even_a_script_that_catches_everything(run, trouble, named, tmp_path):

@@ -265,9 +265,12 @@ class MissionSpec:
         return list(self._put(SERVER).iterchildren(*map(qualified, tags)))
 
     def _draw(self, shape: str, **attributes: Any) -> None:
-        _add(self._put(f"{SERVER}/DrawingDecorator"), f"Draw{shape}", **attributes)
-        server = self._put(SERVER)  # the schema wants endings after decorators
-        server.extend([each for each in server if etree.QName(each).localname.startswith("ServerQuit")])
+        server = self._put(SERVER)
+        if (drawing := _first(server, "DrawingDecorator")) is None:
+            drawing = _add(server, "DrawingDecorator")
+            # The schema wants endings after decorators.
+            server.extend([each for each in server if etree.QName(each).localname.startswith("ServerQuit")])
+        _add(drawing, f"Draw{shape}", **attributes)
 
     def _allow(self, name: str, verb: str | None = None) -> None:
         """As in Malmo, allowing all leaves a list of verbs as it is."""
@@ -285,10 +288,14 @@ class MissionSpec:
         """The first element at this path, which is made if it is missing."""
         node = self.root
         for tag in path.split("/"):
-            found = node.find(qualified(tag))
+            found = _first(node, tag)
             node = _add(node, tag) if found is None else found
         node.attrib.update({name: _word(value) for name, value in attributes.items()})
         return node
+
+
+def _first(parent: Any, tag: str) -> Any:
+    return next(parent.iterchildren(qualified(tag)), None)
 
 
 def _add(parent: Any, tag: str, **attributes: Any) -> Any:

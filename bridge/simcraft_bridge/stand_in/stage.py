@@ -1,5 +1,6 @@
 """One world under one mission's rules. Its blocks and entities outlast the rules, so stages share them."""
 
+import dataclasses
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -16,6 +17,8 @@ from simcraft_sim.simulator import Simulator
 
 COMMANDS_A_TICK = 16
 ROOM = Capacity(chunks=1 << 15, updates=1 << 18, disturbed=1 << 12, entities=1 << 12, stocks=1 << 12, touched=1 << 14)
+# A simulator makes its terrain in a scratch world of its own size, and its own world is swapped for the shared one.
+CRAMPED = dataclasses.replace(ROOM, chunks=1, updates=1, disturbed=1)
 KEPT_STAGES = 16
 
 
@@ -23,7 +26,7 @@ class Stage:
     def __init__(self, profile: Profile, worlds: Table, rules: Mission) -> None:
         self.rules, self.kinds = rules, set(map(type, rules.handlers))
         self.simulator = simulator = Simulator(
-            rules, profile=profile, wait_for_moves=False, commands_a_step=COMMANDS_A_TICK, capacity=ROOM
+            rules, profile=profile, wait_for_moves=False, commands_a_step=COMMANDS_A_TICK, capacity=CRAMPED
         )
         simulator.worlds = worlds
         commands = Table(Commands, 1, lines=COMMANDS_A_TICK, orders=COMMANDS_A_TICK)
