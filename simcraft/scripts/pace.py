@@ -11,7 +11,8 @@ SPIN, TICK = 5 * MILLISECOND, 50 * MILLISECOND
 GRACE_SECONDS = 0.1  # real ones, after which a thread that holds the others up is taken to be waiting for them
 
 
-class _Seen(threading.local):
+class _Caller(threading.local):
+    polls, readings = FREE_POLLS, FREE_READINGS
     time = 0
     """The latest that this thread has been told."""
 
@@ -21,17 +22,16 @@ class Pace:
 
     def __init__(self) -> None:
         self.clock, self.lock = VirtualClock(), threading.RLock()
-        self._moved, self._seen = threading.Condition(self.lock), _Seen()
+        self._moved, self._caller = threading.Condition(self.lock), _Caller()
         self._players = {threading.current_thread()}
         self._waiting: dict[threading.Thread, int] = {}
-        self._polls, self._readings = FREE_POLLS, FREE_READINGS
 
     def read(self) -> int:
         """Nanoseconds since the start. No two readings are the same, since scripts divide by their difference."""
-        self._readings -= 1
-        if self._readings < 0:
+        self._caller.readings -= 1
+        if self._caller.readings < 0:
             self._wait(self._now() + SPIN)
-        self._seen.time = time = self._now() + MICROSECOND
+        self._caller.time = time = self._now() + MICROSECOND
         return time
 
     def sleep(self, seconds: float) -> None:
@@ -40,7 +40,7 @@ class Pace:
         length = round(seconds * NANOSECONDS)
         self._wait(self._now() + max(length, MICROSECOND))
         if length >= MILLISECOND:
-            self._polls, self._readings = FREE_POLLS, FREE_READINGS
+            self._caller.polls, self._caller.readings = FREE_POLLS, FREE_READINGS
 
     def play(self) -> None:
         self._players.add(threading.current_thread())
@@ -48,15 +48,15 @@ class Pace:
     def poll(self) -> None:
         """A busy loop gets each tick, and then one look that finds nothing new, as most do in the game."""
         self.play()
-        if self._polls > 0:
-            self._polls -= 1
+        if self._caller.polls > 0:
+            self._caller.polls -= 1
         else:
             turn = self.clock.next_turn()
             self._wait(self.clock.elapsed + TICK if turn is None else turn)
-            self._polls, self._readings = 1, FREE_READINGS
+            self._caller.polls, self._caller.readings = 1, FREE_READINGS
 
     def _now(self) -> int:
-        elapsed, seen = self.clock.elapsed, self._seen.time
+        elapsed, seen = self.clock.elapsed, self._caller.time
         return elapsed if elapsed > seen else seen
 
     def _wait(self, until: int) -> None:
@@ -74,7 +74,7 @@ class Pace:
             rung, seconds = threading.Event(), (until - self._now()) / NANOSECONDS
             self.clock.run(self._alarm(until, rung))
         rung.wait(seconds)  # real time also counts, since the players may be waiting for this thread
-        self._seen.time = until
+        self._caller.time = until
 
     def _wait_for_the_others(self, me: threading.Thread, until: int) -> None:
         self._waiting[me] = until
