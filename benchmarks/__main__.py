@@ -3,6 +3,7 @@ import argparse
 from benchmarks.bridge import bridge, finetune, sight_transfers, task_transfers, transfer
 from benchmarks.footprint import footprint
 from benchmarks.learning import corridors, ghasts, goals, harvests, inferno, mazes, mobs
+from benchmarks.missions import missions
 from benchmarks.processes import SHARED
 from benchmarks.speed import camera, other_peers, speed, task_speeds
 
@@ -19,6 +20,7 @@ PARTS = {
     "harvests": harvests,
     "goals": goals,
     "mobs": mobs,
+    "missions": missions,
     "bridge": bridge,
     "transfer": transfer,
     "task-transfers": task_transfers,
@@ -31,7 +33,7 @@ parser.add_argument(
     "--only", nargs="+", choices=PARTS, default=PARTS, help="default: all, in about two and a half hours"
 )
 parts = parser.parse_args().only
-if set(parts) & {"speed", "task-speeds", "camera", "other-peers", "mazes"} and not SHARED.is_dir():
+if set(parts) & {"speed", "task-speeds", "camera", "other-peers", "mazes", "missions"} and not SHARED.is_dir():
     parser.error(f"the peers' scripts and the authors' mazes are not at {SHARED}; set SIMCRAFT_SHARED")
 for part in parts:
     for line in PARTS[part]():

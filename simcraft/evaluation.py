@@ -45,7 +45,7 @@ def first_seed(seed: int) -> int:
 
 
 def worlds_at_once(task: Task[Any]) -> int:
-    return min(WORLDS_AT_ONCE, pictures_at_once(task)) if task.channels else WORLDS_AT_ONCE
+    return task.capacity.at_most(min(WORLDS_AT_ONCE, pictures_at_once(task)))
 
 
 def actor_of(policy: Callable[[Any], Any]) -> Callable[[Any], Any]:

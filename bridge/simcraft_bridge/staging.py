@@ -59,10 +59,11 @@ class Staging:
         self.mission = dataclasses.replace(
             mission,
             ms_per_tick=ms_per_tick,
+            start_time=mission.start_time or 0,  # or a reused world would keep its own
             name=name or f"SimCraft{digest[:6]}",  # Malmo makes a new world for a new name, of up to 16 letters
             inventory=mission.inventory or xml.Inventory(),
-            handlers=tuple(_adapted(handler, head_start) for handler in handlers),
-            server_quits=tuple(_adapted(handler, head_start) for handler in mission.server_quits),
+            handlers=tuple(_adapted(handler, head_start, mission.name) for handler in handlers),
+            server_quits=tuple(_adapted(handler, head_start, mission.name) for handler in mission.server_quits),
         )
         table = HandlerTable(self.mission)
         self.endings, self.handlers = table.descriptions, table.table[0]
@@ -129,17 +130,19 @@ def _with_room_for(commands: int, handler: xml.AgentHandler) -> xml.AgentHandler
     return handler
 
 
-def _adapted(handler: Any, head_start: int) -> Any:
+def _adapted(handler: Any, head_start: int, agent: str) -> Any:
     """The handler with a description for each ending, by which to tell them apart, and with time for the head start."""
     changes: dict[str, Any] = {}
     for field in dataclasses.fields(handler):
         value = getattr(handler, field.name)
         if field.name in ("description", "quit_description") and not value and not isinstance(handler, xml.Reward):
             changes[field.name] = type(handler).__name__
+        elif field.name.endswith("distribution"):  # the agent is renamed
+            changes[field.name] = re.sub(rf"(?<!\S){re.escape(agent)}:", "me:", value)
         elif field.name == "time_limit_ms":
             changes[field.name] = value + MS_A_TICK * head_start
         elif isinstance(value, tuple) and all(map(dataclasses.is_dataclass, value)):
-            changes[field.name] = tuple(_adapted(each, head_start) for each in value)
+            changes[field.name] = tuple(_adapted(each, head_start, agent) for each in value)
     return dataclasses.replace(handler, **changes)
 
 

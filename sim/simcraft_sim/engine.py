@@ -24,6 +24,7 @@ from simcraft_sim.malmo.state import Agent, Handlers
 from simcraft_sim.malmo.timing import plan_step, shown_at
 from simcraft_sim.malmo.touching import check_touches, forget_touches
 from simcraft_sim.minecraft.bodies import Player
+from simcraft_sim.minecraft.calming import calm_pools
 from simcraft_sim.minecraft.cells import FIRE_DUE, prefetch_surroundings
 from simcraft_sim.minecraft.fire import update_fire
 from simcraft_sim.minecraft.health import revive, upkeep
@@ -169,6 +170,7 @@ def reset(
         clear_world(world, terrain, seeds[index])
         start_clock(world, handlers, last_time)
     draw_level(world, terrain, level)
+    calm_pools(world, terrain)
     if level.continues:
         return _note_fault(index, world, faults)
     x, y, z = start_of(world, terrain, level)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from simcraft.players import Played
 from simcraft.tasks.task import Task
 from simcraft_bridge.lag import LagCounts
-from simcraft_sim.backend import CAUGHT, DIED, QUIT, QUOTA, REACHED, TIME_UP, TOUCHED, Commands, command_table
+from simcraft_sim.backend import CAUGHT, DIED, OBTAINED, QUIT, QUOTA, REACHED, TIME_UP, TOUCHED, Commands, command_table
 from simcraft_sim.blocks import AIR, BY_KIND, FIRE, FRAGILE, FUEL, TRAITS
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.entity_kinds import ANIMALS, GHAST
@@ -34,7 +34,7 @@ ANIMAL_LEEWAY = 0.5  # blocks
 SLACK_TICKS = 3  # the game's two clocks drift, so its endings and payments may fall this much off
 ENDINGS = {
     **{DIED: "died", TOUCHED: "touched", QUIT: "quit", TIME_UP: "time up"},
-    **{QUOTA: "quota", REACHED: "reached", CAUGHT: "caught"},
+    **{QUOTA: "quota", REACHED: "reached", CAUGHT: "caught", OBTAINED: "obtained"},
 }
 _FIRE_CAN_CHANGE = (TRAITS & (FUEL | FRAGILE) != 0) | (np.arange(256) == AIR)
 

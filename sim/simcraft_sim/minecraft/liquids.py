@@ -34,14 +34,14 @@ def update_liquid(world: World, terrain: Terrain, x: int, y: int, z: int, flag: 
         return
 
     under, onward = cell_at(world, terrain, x, y - 1, z), 1 if level >= FALLING else level + thinning
-    if _admits(under, liquid):
+    if admits(under, liquid):
         quenched = liquid == IS_LAVA and traits(under) & IS_WATER
         _enter(world, terrain, x, y - 1, z, STONE if quenched else flowing | (level | FALLING) << META_SHIFT)
     elif (level == 0 or stops_liquid(under)) and onward < FALLING:
         ways = _best_ways(world, terrain, x, y, z, liquid)
         for way in range(4):
             i, k = sideways(way)
-            if ways >> way & 1 and _admits(cell_at(world, terrain, x + i, y, z + k), liquid):
+            if ways >> way & 1 and admits(cell_at(world, terrain, x + i, y, z + k), liquid):
                 _enter(world, terrain, x + i, y, z + k, flowing | onward << META_SHIFT)
 
 
@@ -64,7 +64,7 @@ def _fed_level(world: World, terrain: Terrain, x: int, y: int, z: int, liquid: i
 
 
 @inline_rule
-def _admits(cell: int, liquid: int) -> bool:
+def admits(cell: int, liquid: int) -> bool:
     return not (traits(cell) & (liquid | IS_LAVA) or stops_liquid(cell))
 
 

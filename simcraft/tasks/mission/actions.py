@@ -1,5 +1,6 @@
 """The actions that follow from a mission's command handlers."""
 
+import re
 from collections.abc import Sequence
 
 from simcraft_sim.backend import read_command
@@ -58,6 +59,12 @@ def steering(handlers: HandlerTable) -> list[str]:
     if not (lines := [f"{verb} 0" for verb in _ARGUMENTS[CONTINUOUS] if taken.get(verb) == CONTINUOUS]):
         raise InputError("continuous needs a mission with <ContinuousMovementCommands>; leave it out")
     return ["\n".join(lines)]
+
+
+def unnamed(commands: Sequence[str], agent: str) -> tuple[str, ...]:
+    """With `@p` for the agent's name in slash commands, since the bridge renames it."""
+    own_name = re.compile(rf"(?<= ){re.escape(agent)}(?!\S)")
+    return tuple(own_name.sub("@p", command) if "/" in command else command for command in commands)
 
 
 def check_actions(actions: Sequence[str], handlers: HandlerTable) -> None:

@@ -71,7 +71,7 @@ def pool_of(texts: tuple[str, ...], size: int, held_out: int, set_up: tuple[str,
     own = [_with_set_up(_drawing(each, each.draws[len(shared) :]), set_up) for each in missions]
     levels, rows = levels_of(own, set_up=True), dict[xml.Mission, int]()
     common: Any = {"decorators": (), "placement": None, "description": None}
-    common |= {name: getattr(missions[0], name) for name in ("summary", "name", "world")}
+    common |= {name: getattr(missions[0], name) for name in ("summary", "world")}
     levels["handlers"][:] = [rows.setdefault(dataclasses.replace(each, **common), len(rows)) for each in missions]
     variants = tuple(_drawing(variant, shared) for variant in rows)
     return Pool(variants, levels_of(variants[:1]), levels, held_out)

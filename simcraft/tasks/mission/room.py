@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcraft.tasks.mission.pool import Pool
-from simcraft_sim.blocks import AIR, BURNS, KIND, LEAFY, LIQUID, TRAITS
+from simcraft_sim.blocks import AIR, FUEL, IS_LAVA, KIND, LEAFY
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.mission.flat import HEIGHT, flat_world
 from simcraft_sim.mission.level import ITEM
+from simcraft_sim.terrain import build_terrain
 
 # Past this, each world's own copy falls out of the cache, and the chunks that all share are the faster.
 LARGEST_WINDOW = 1 << 15
 MARGIN = np.array([2, 3, 2])
 STILL = Capacity(chunks=8, updates=1024, entities=64)
 DUG = Capacity(chunks=256, updates=2048, disturbed=256, entities=256)
-SPILL = 24  # chunks around the window
 OPEN_GROUND = 1 << 13  # touches of a block whose number the drawing does not give
 
 
@@ -50,10 +50,12 @@ def capacity_for(pool: Pool, handlers: HandlerTable, has_hands: bool, times: int
     fits = math.prod(window["sides"]) <= LARGEST_WINDOW
     room = dataclasses.replace(DUG if has_hands else STILL, **window if fits else {})
 
-    # The shared drawing takes no chunk of a world's own, until fire, liquids or decay change it.
-    restless = np.any(TRAITS[blocks["state"] & KIND] & (LIQUID | BURNS | LEAFY))
+    # The shared drawing takes no chunk or update of a world's own, unless it burns, flows, falls or decays.
     shared = Capacity.for_levels(pool.shared, room)
-    room = shared if restless and not fits else dataclasses.replace(shared, chunks=room.chunks + SPILL * int(restless))
+    terrain = build_terrain(pool.variants[0], shared)[0]
+    traits = terrain["heights"]["traits"]
+    restless = len(terrain["updates"]) or traits & LEAFY or (traits & IS_LAVA and traits & FUEL)
+    room = shared if restless else dataclasses.replace(shared, chunks=room.chunks, updates=room.updates)
     room = Capacity.for_levels(pool.levels, room)
     room = dataclasses.replace(room, touched=_touches(pool, blocks, handlers))
     buffers = ("chunks", "updates", "disturbed", "entities", "stocks", "touched")

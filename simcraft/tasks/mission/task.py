@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Self
@@ -17,6 +18,7 @@ from simcraft.tasks.mission.pool import pool_of
 from simcraft.tasks.mission.room import bounds_of, capacity_for
 from simcraft.tasks.mission.sources import MOST_LEVELS, parsed, texts_from, texts_of
 from simcraft.tasks.task import Options, Task, check_ground
+from simcraft_sim.capacity import Capacity
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import InputError, MissionError
 from simcraft_sim.malmo.handlers import MS_A_TICK, HandlerTable
@@ -81,7 +83,8 @@ class MissionTask(Task[MissionOptions]):
 
     def __init__(self, options: MissionOptions) -> None:
         super().__init__(options)
-        pool = pool_of(options.xml, options.pool, options.held_out, options.set_up)
+        agent = parsed(options.xml[0]).name
+        pool = pool_of(options.xml, options.pool, options.held_out, actions.unnamed(options.set_up, agent))
         self.variants = tuple(_trimmed(variant, options) for variant in pool.variants)
         self.mission, self.pool, self.held_out = self.variants[0], pool.levels, pool.held_out
         descriptions: dict[str, int] = {}
@@ -91,13 +94,12 @@ class MissionTask(Task[MissionOptions]):
 
         actions.check_actions(options.actions, first)
         usual = actions.steering(first) if options.continuous else actions.default_actions(self.mission, first)
-        self.actions, self.continuous = options.actions or usual, options.continuous
+        self.actions, self.continuous = actions.unnamed(options.actions, agent) or usual, options.continuous
         if self.continuous:
             self.actions = ["\n".join(self.actions)]
         ticks = options.ticks or (STEERING_TICKS if actions.CONTINUOUS in actions.takers(first).values() else 1)
         self.step_ticks, self.frame_ms = (ticks, ticks), max(ticks, 3) * MS_A_TICK
-        has_hands = actions.may_change_the_world(self.actions, pool.has_blocks_to_carry)
-        self.capacity = capacity_for(pool, first, has_hands, options.capacity)
+        self._drawn, self._handlers = pool, first
 
         self.layout = layout = Layout(pool, first, options.parts, options.nearest)
         if not layout.width:
@@ -118,6 +120,12 @@ class MissionTask(Task[MissionOptions]):
         }
         self.add_camera()
 
+    @functools.cached_property
+    def capacity(self) -> Capacity:  # type: ignore[override]
+        """Found by drawing the mission, so a task that only describes a policy compiles nothing."""
+        has_hands = actions.may_change_the_world(self.actions, self._drawn.has_blocks_to_carry)
+        return capacity_for(self._drawn, self._handlers, has_hands, self.options.capacity)
+
     def fitted_to(self, mission: Mission) -> Self:
         check_ground(mission, self.mission.world.generator_string, "the level")
         task = copy.copy(self)
@@ -137,8 +145,17 @@ def _trimmed(mission: xml.Mission, options: MissionOptions) -> xml.Mission:
     """Without the frames and senses that go unread, and with the stats."""
     parts = options.parts if options.observation == "state" else ()
     unread = xml.Producer, xml.ObservationFromFullStats, *(HANDLERS[part] for part in HANDLERS.keys() - set(parts))
-    handlers = (handler for handler in mission.handlers if not isinstance(handler, unread))
+    handlers = (_every_tick(handler) for handler in mission.handlers if not isinstance(handler, unread))
     return dataclasses.replace(mission, handlers=(xml.ObservationFromFullStats(), *handlers))
+
+
+def _every_tick(handler: xml.AgentHandler) -> xml.AgentHandler:
+    """A step could otherwise always end on a tick that lists no entities."""
+    if not isinstance(handler, xml.ObservationFromNearbyEntities):
+        return handler
+    return dataclasses.replace(
+        handler, ranges=tuple(dataclasses.replace(r, update_frequency=1) for r in handler.ranges)
+    )
 
 
 def _interface(mission: xml.Mission) -> list[Any]:

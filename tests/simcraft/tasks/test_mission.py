@@ -73,7 +73,7 @@ def test_an_action_may_be_any_command_on_both_back_ends():
         [], xml.AbsoluteMovementCommands(), xml.ChatCommands(), INVENTORY, inventory=carrying((0, "apple"))
     )
     for where in ({}, {"malmo": "stand-in"}):
-        env = make(source, actions="tp 2.5 4 0.5;chat /give @p apple 3", ticks=6, **where)
+        env = make(source, actions="tp 2.5 4 0.5;chat /give Agent apple 3", ticks=6, **where)
         env.reset(seed=0)
         env.step(0)
         assert env.batch.backend.senses["x"][0] == 2.5
