@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simcraft.tasks.mission.pool import Pool
-from simcraft_sim.blocks import AIR, FUEL, IS_LAVA, KIND, LEAFY
+from simcraft_sim.blocks import AIR, FALLS, FUEL, IS_LAVA, KIND, LEAFY, LIQUID
 from simcraft_sim.capacity import Capacity
 from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.mission.flat import HEIGHT, flat_world
@@ -50,11 +50,13 @@ def capacity_for(pool: Pool, handlers: HandlerTable, has_hands: bool, times: int
     fits = math.prod(window["sides"]) <= LARGEST_WINDOW
     room = dataclasses.replace(DUG if has_hands else STILL, **window if fits else {})
 
-    # The shared drawing takes no chunk or update of a world's own, unless it burns, flows, falls or decays.
+    # The shared drawing takes no chunk or update of a world's own, unless it burns, flows, falls or decays,
+    # or a level could set it doing so.
     shared = Capacity.for_levels(pool.shared, room)
     terrain = build_terrain(pool.variants[0], shared)[0]
     traits = terrain["heights"]["traits"]
     restless = len(terrain["updates"]) or traits & LEAFY or (traits & IS_LAVA and traits & FUEL)
+    restless = restless or (traits & (LIQUID | FALLS) and (pool.levels["count"].any() or pool.orders["spoken"].any()))
     room = shared if restless else dataclasses.replace(shared, chunks=room.chunks, updates=room.updates)
     room = Capacity.for_levels(pool.levels, room)
     room = dataclasses.replace(room, touched=_touches(pool, blocks, handlers))

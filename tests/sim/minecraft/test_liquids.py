@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.game import ROOMY, Game, block, cuboid, item, mission, place
+from tests.game import ROOMY, Game, block, cuboid, grid, item, mission, place
 
 ASIDE = (-11.5, 4, -11.5)
 BASIN = [cuboid("glass", -4, 4, -4, 4, 8, 4), cuboid("air", -3, 4, -3, 3, 8, 3)]
@@ -134,3 +134,14 @@ def test_liquid_settles_and_dries_up_without_a_source(solids, sources, seed):
     game.draw([block("glass", *cell) for cell, level in wet.items() if level == 0] or [block("glass", 0, 9, 0)])
     game.step()
     assert game.cells("water", "lava") == {}
+
+
+def test_a_drawn_pool_starts_still_unless_it_can_flow():
+    game = Game(
+        mission(
+            [cuboid("lava", 2, 3, -1, 4, 3, 1), block("stone", 3, 3, 0), block("water", -3, 4, 0)],
+            grid((2, 3, 0), (4, 3, 0)),
+        )
+    )
+    assert game.simulator.worlds["update_count"][0] == 1
+    assert game.names == ["lava", "stone", "lava"]

@@ -193,7 +193,7 @@ def test_a_file_with_a_function_is_a_pool(tmp_path):
     [
         (None, {}, "needs xml="),
         (3, {}, "path or text"),
-        ("absent.xml", {}, "cannot read absent.xml"),
+        ("absent.xml", {}, "absent.xml: cannot read"),
         (lambda seed: "<Mission" if seed == 2 else course(seed), {}, "seed 2: line 1"),
         ([course(0), mission([], CONTINUOUS)], {}, "same command and observation handlers"),
         ([mission(), mission(ground="3;7;1;")], {}, "same ground"),
