@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
+from simcraft.cli import main
+from simcraft.learn.runs import RunFolder
 from tests.shared import SHARED
 
 FOLDER = SHARED / "missions"
@@ -46,8 +48,6 @@ def test_it_plays_the_same_through_the_bridge(file):
 
 
 def test_the_cliff_is_learnt_from_its_file_alone(tmp_path):
-    from simcraft.cli import main
-    from simcraft.learn.runs import RunFolder
 
     arguments = "train", FOLDER / "marlo/CliffWalking.xml", "--steps", 1_200_000, "--device", "cpu", "--out", tmp_path
     assert main(list(map(str, arguments))) == 0

@@ -139,7 +139,7 @@ def test_liquid_settles_and_dries_up_without_a_source(solids, sources, seed):
 def test_a_drawn_pool_starts_still_unless_it_can_flow():
     game = Game(
         mission(
-            [cuboid("lava", 2, 3, -1, 4, 3, 1), block("stone", 3, 3, 0), block("water", -3, 4, 0)],
+            [cuboid("lava", 2, 3, -1, 4, 3, 1), block("stone", 3, 3, 0), block("flowing_water", -3, 4, 0)],
             grid((2, 3, 0), (4, 3, 0)),
         )
     )
