@@ -48,6 +48,8 @@ def spawn(world: World, kind: int, at: Point) -> Entity:
     entity.colour = entity.cooldown = entity.replans = entity.unseen = 0
     entity.fallen = 0.0
     wake(world, entity)
+    if is_animal(entity):
+        _wake_within(world, box_around(entity))  # to be pushed
     return entity
 
 

@@ -4,12 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
 
 from simcraft_sim.entity_kinds import ENTITY_KINDS, MOBS, PLAYER_ID, SHEEP, VILLAGER, ZOMBIE
 from simcraft_sim.errors import WorldFaultError
 from simcraft_sim.mission import elements as xml
-from tests.game import CHAT, CONTINUOUS, ROOMY, Game, carrying, cuboid, mission, summon
+from tests.filming import filmed
+from tests.game import CHAT, CONTINUOUS, INVENTORY, NEARBY, ROOMY, Game, carrying, cuboid, mission, summon
 from tests.sim.minecraft.test_animals import first, ring, watch
+from tests.sim.test_lively_properties import outcome, points, scripts, seeds, wake_everything
 
 NOON, MIDNIGHT = 6000, 18000
 NO_HEALING = "/gamerule naturalRegeneration false"
@@ -200,3 +204,54 @@ def test_a_zombie_comes_through_a_door_only_if_it_is_open(opened):
 def test_a_web_holds_a_falling_mob():
     game = arena(summon("cow", (0.5, 8, 6.5)), draws=[cuboid("web", 0, 8, 6, 0, 8, 6)])
     assert np.diff(watch(game, 5)["y"][:, 0])[-1] == pytest.approx(-0.08 * 0.98 * 0.05)
+
+
+def test_a_mob_that_shares_a_look_keeps_its_size_and_a_sheep_its_colour():
+    def rows_showing(look, name, **tags):
+        game = filmed(size=(64, 64), set_up=[summon(name, (0.5, 4, 4.5), **tags)], settings={"capacity": ROOMY})
+        return (game.seen == look).any(1).sum(), game.spots()[game.seen == look] >> 8 & 15
+
+    assert rows_showing("Skeleton", "enderman")[0] == pytest.approx(
+        rows_showing("Skeleton", "skeleton")[0] * 2.9 / 1.99, abs=2
+    )
+    assert set(rows_showing("Sheep", "sheep", Color=14)[1]) == {14}
+
+
+EFFECTS = ["poison 2", "regeneration 1 2", "speed 1", "absorption 1", "hunger 3 99", "fire_resistance 1", "clear"]
+HELD = [
+    "wheat",
+    "golden_apple",
+    "spider_eye",
+    "shears",
+    "wooden_sword",
+    "lava_bucket",
+    "golden_boots",
+    "flint_and_steel",
+]
+calls = st.one_of(
+    st.builds(summon, st.sampled_from(["zombie", "sheep", "villager", "cow", "spider", "squid"]), points),
+    st.sampled_from([*(f"/effect @p {effect}" for effect in EFFECTS), "/difficulty peaceful", "/time set 6000"]),
+    st.sampled_from(["/gamemode 1", "/gamemode 0", "/gamerule naturalRegeneration false"]),
+)
+keys = st.sampled_from([f"{key} {down}" for key in ("use", "attack", "move", "jump") for down in (0, 1)])
+slots = st.integers(1, len(HELD)).map("hotbar.{} 1".format)
+
+
+@settings(max_examples=25, phases=[Phase.generate])
+@given(
+    st.lists(calls, min_size=2, max_size=4),
+    scripts(keys, keys, slots, "", calls.map("chat {}".format)),
+    st.integers(4, 40),
+    seeds,
+)
+def test_long_steps_and_sleep_give_the_same_as_single_waking_ticks(set_up, script, ticks, seed):
+    handlers = CHAT, CONTINUOUS, NEARBY, INVENTORY, xml.InventoryCommands()
+    described = mission([], *handlers, at=(0.5, 4, 0.5, 0, 30), inventory=carrying(*enumerate(HELD)), set_up=set_up)
+    skipping, single = (Game(described, ticks=n, seed=seed, capacity=ROOMY) for n in (ticks, 1))
+    for command in script:
+        if skipping.step(command)["ending"]:
+            break
+        for tick in range(ticks):
+            wake_everything(single)
+            single.step("" if tick else command)
+        assert outcome(skipping, ["ticks"]) == outcome(single, ["ticks"])
