@@ -10,7 +10,6 @@ from simcraft_sim.backend import Commands, Senses
 from simcraft_sim.blocks import (
     CUBE,
     FENCE,
-    FIRE,
     FRAGILE,
     FUEL,
     IS_AIR,
@@ -98,8 +97,6 @@ def _flat_fields(mission: Mission, capacity: Capacity, window_cells: int) -> dic
     flat = flat_world(mission.world.generator_string)
     layers = np.array(flat.layers, np.uint16)
     traits = TRAITS[layers & KIND]
-    if np.any(layers & KIND == FIRE):
-        raise MissionError("a flat world's layer of fire is not simulated; draw it")
     (x0, y0, z0), (width, height, depth) = capacity.corner, capacity.sides
     if y0 < 0 or y0 + height > HEIGHT:
         raise MissionError(f"the window must lie within heights 0 to {HEIGHT - 1}")

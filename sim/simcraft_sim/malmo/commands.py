@@ -19,7 +19,8 @@ from simcraft_sim.malmo.state import CHATTING, CONTINUOUS, DISCRETE, QUITTING, S
 from simcraft_sim.malmo.touching import check_touches
 from simcraft_sim.minecraft.bodies import Player
 from simcraft_sim.minecraft.inventory import press_hotbar_key
-from simcraft_sim.minecraft.state import FOREVER, Terrain, World, refuse, unless_plain
+from simcraft_sim.minecraft.state import FOREVER, Terrain, World, unless_plain
+from simcraft_sim.mission.orders import TALK
 
 
 @inline_rule
@@ -41,7 +42,17 @@ def send(world: World, agent: Agent, commands: Commands, due: int) -> int:
     return verbs
 
 
-@unless_plain(refuse, rare=True)
+def _keep_no_order(world: World, agent: Agent, commands: Commands, command: Waiting) -> None:
+    """Mere talk needs no rule."""
+    given = items(commands.orders)
+    if not (
+        command.verb == Verb.CHAT and 1 <= command.value <= len(given) and given[int(command.value) - 1].what == TALK
+    ):
+        world.fault = Fault.PLAIN_WORLD.value
+    command.value = 0
+
+
+@unless_plain(_keep_no_order, rare=True)
 def _keep_order(world: World, agent: Agent, commands: Commands, command: Waiting) -> None:
     given, kept = items(commands.orders), items(agent.orders)
     if not 1 <= command.value <= len(given):

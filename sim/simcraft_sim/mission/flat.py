@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from simcraft_sim.blocks import BY_KIND, state_with
+from simcraft_sim.blocks import BY_KIND, FIRE, KIND, state_with
 from simcraft_sim.errors import MissionError
 
 HEIGHT = 256
@@ -25,6 +25,8 @@ def flat_world(generator: str) -> FlatWorld:
     if layers is None:
         # Minecraft makes its default world from a string that it cannot parse.
         return flat_world(f"3;{DEFAULT_LAYERS};1;")
+    if any(state & KIND == FIRE for state in layers):
+        raise MissionError("a flat world's layer of fire is not simulated; draw it")
     biome, features = [*parts, "", ""][1:3]
     decorated = any(feature.split("(")[0] in DECORATIONS for feature in features.split(","))
     return FlatWorld(tuple(layers + [0] * HEIGHT)[:HEIGHT], biome in HUMID_BIOMES, decorated)
