@@ -109,7 +109,7 @@ class Batch:
         act = kernels.act_continuously if task.continuous else kernels.act
         self._act = device.bind(act, episodes, self.actions, table.to(device).records, commands.records, chosen)
         self._play = backend.stepper(commands, chosen)
-        self._judge = self._bind(judge, *progress, schedules, *own, senses, chosen, *results)
+        self._judge = self._bind(judge, *progress, schedules, *own, senses, chosen, *results, rows=views[0])
         self._deal = self._bind(deal, *progress, schedules, *own, self.levels.records, choices, self.seeds)
         self._reset = backend.resetter(self.levels, choices, self.seeds)
         self._begin = self._bind(begin, *progress, *own, senses, *views)
@@ -118,9 +118,9 @@ class Batch:
         parts = episodes, *own, senses, self.levels.records, choices
         self._extend = device.bind(kernels.extending(extend), *parts) if extend else None
 
-    def _bind(self, kernel: Kernel, *arrays: Any) -> Launch:
+    def _bind(self, kernel: Kernel, *arrays: Any, rows: Any = None) -> Launch:
         with compiling(self.task):
-            return self.device.bind(kernel, *arrays)
+            return self.device.bind(kernel, *arrays, rows=rows)
 
     def _add_pixels(self, chosen: Any, states: Any, same_step: bool) -> None:
         bind = functools.partial(self.device.bind, crewed=True)

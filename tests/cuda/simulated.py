@@ -4,8 +4,6 @@ The simulator runs the grid of threads and the device's memory. It cannot interp
 by address, so each of its threads calls the rule's CPU build.
 """
 
-import types
-
 import gymnasium as gym
 import numba.cuda
 import numpy as np
@@ -29,7 +27,7 @@ class Simulated(cuda.Cuda):
     def headers(self, memory, dtype):
         return records.headers(unwrapped(memory), dtype)
 
-    def bind(self, kernel, *given, crewed=False):
+    def bind(self, kernel, *given, crewed=False, rows=None):
         one = Cpu().bind(kernel, *map(unwrapped, given), crewed=crewed)
 
         def thread(index, member, *_):
@@ -38,15 +36,16 @@ class Simulated(cuda.Cuda):
 
         return super().bind(thread, *given, crewed=crewed)
 
+    def _load(self, grid, arrays, shared):
+        return lambda blocks, start, stop: numba.cuda.jit(grid.thread)[blocks, cuda.BLOCK](arrays, start, stop)
 
-numba.cuda.external_stream = lambda handle: 0  # the simulator has no streams
+
 assert_plays_as_the_cpu(Simulated(), cuda.BLOCK + 3, 12)
 assert_plays_as_the_cpu(Simulated(), 3, 6, **CASES["forest"] | {"seconds": 1})
 
 # The environment's tensor path, with the simulator's memory standing in for the GPU's.
 cuda.Cuda = Simulated
 arrays.check_device = str
-torch.cuda.current_stream = lambda index: types.SimpleNamespace(cuda_stream=0)
 arrays.CudaArrays.view = lambda self, array: torch.as_tensor(unwrapped(array))
 
 ours, host = (

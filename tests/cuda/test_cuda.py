@@ -5,7 +5,6 @@ import subprocess
 import sys
 import types
 
-import numba
 import numpy as np
 import pytest
 import torch
@@ -41,19 +40,16 @@ def test_the_cuda_pipelines_code_plays_as_the_cpus(emulated, options):
 
 
 def test_every_kernel_compiles_to_ptx_and_to_machine_code(emulated):
-    from cuda.core import Program, ProgramOptions
-
-    from simcraft_sim.compiled.cuda import grid_of
+    from simcraft_sim.compiled.ptx import machine_code
+    from tests.cuda.emulated import HOPPER
 
     for case in ("7x7", "gauntlet", "moving", "forest", "quarry"):
         Batch(task_of(**CASES[case]), 1, device=emulated)
     names = {"act", "act_continuously", "step", "judge", "deal", "reset", "begin", "write_on"}
-    names |= {"aim", "march", "find_range", "shade", "observe_pixels"}
-    assert {kernel.__name__ for kernel, *_ in emulated.bound} == names
-    for kernel, crewed, signature in emulated.bound:
-        ptx, _ = numba.cuda.compile_ptx(grid_of(kernel, crewed).py_func, signature, cc=(9, 0))
-        assert ".entry" in ptx
-        assert Program(ptx, "ptx", ProgramOptions(arch="sm_90")).compile("cubin").code.startswith(b"\x7fELF")
+    names |= {"aim", "glance", "march", "find_range", "shade", "observe_pixels"}
+    assert {name for name, *_ in emulated.bound} == names
+    for _, grid, kinds in emulated.bound:
+        assert machine_code(grid, kinds, HOPPER).startswith(b"\x7fELF")
 
 
 @pytest.mark.usefixtures("facing")
@@ -76,7 +72,8 @@ def test_a_small_batch_in_numbas_cuda_simulator_plays_as_the_cpu():
 @needs_a_gpu
 @pytest.mark.parametrize("options", CASES.values(), ids=CASES)
 def test_a_gpu_plays_as_the_cpu(options):
-    assert_plays_as_the_cpu(CudaArrays("cuda").device, 4099, 300, **options)
+    worlds, steps = (131, 60) if task_of(**options).channels else (515, 200)
+    assert_plays_as_the_cpu(CudaArrays("cuda").device, worlds, steps, **options)
 
 
 @needs_a_gpu

@@ -41,7 +41,7 @@ def aim(
         return False
     player, pose = world.player, scene.pose
     place_camera(world, terrains[0], player, camera, pose)
-    scene.body_count = 0
+    scene.body_count, scene.unfinished = 0, False
     if camera.viewpoint != FROM_THE_EYES:
         _add_body(camera, scene, PLAYER + 0, position(player), player.yaw, 0)
     _add_entities(world, camera, scene)

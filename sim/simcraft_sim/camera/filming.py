@@ -8,13 +8,13 @@ import numpy as np
 
 from simcraft_sim.camera.aiming import aim
 from simcraft_sim.camera.lanes import LANES
-from simcraft_sim.camera.marching import march
+from simcraft_sim.camera.marching import glance, march
 from simcraft_sim.camera.models import FACES, SIDES_OF_MODELS
 from simcraft_sim.camera.painting import paint
 from simcraft_sim.camera.palette import palette
 from simcraft_sim.camera.shading import find_range, shade
 from simcraft_sim.camera.state import SIDES, Camera, Scene
-from simcraft_sim.compiled.kernels import Device, Launch
+from simcraft_sim.compiled.kernels import Device, Launch, in_turn
 from simcraft_sim.compiled.records import Table
 from simcraft_sim.mission.video import Lens
 
@@ -54,7 +54,9 @@ class Cameras:
         bind, own = self._device.bind, tuple(table.records for table in (self.scenes, self._settings, senses))
         seen = worlds.records, terrain.records, *own
         first = bind(paint if self._paints else aim, *seen, agents.records, chosen)
-        marcher: Callable[[], Launch] = functools.cache(lambda: bind(march, *seen, crewed=True))
+        marcher: Callable[[], Launch] = functools.cache(
+            lambda: in_turn(bind(glance, *seen, crewed=True), bind(march, *seen, crewed=True))
+        )
         finishing = [bind(find_range, *own)] if self._lens.channels == 4 else []
         finishing += [bind(shade, *own, crewed=True)] if self._lens.channels else []
         if not self._paints:

@@ -76,6 +76,8 @@ class Scene(Record):
     """Whether a frame is being made."""
     painted: Bool
     """Whether `faces` hold all the blocks. If not, rays are marched."""
+    unfinished: Bool
+    """Whether a glance left any ray to be marched."""
     low: F32
     high: F32
     """The z-buffer's values that the depth byte is stretched between."""

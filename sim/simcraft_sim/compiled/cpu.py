@@ -46,7 +46,7 @@ class Cpu:
     def write(self, target: NDArray[Any], array: NDArray[Any]) -> None:
         target[...] = array
 
-    def bind(self, kernel: Kernel, *arrays: NDArray[Any], crewed: bool = False) -> Launch:
+    def bind(self, kernel: Kernel, *arrays: NDArray[Any], crewed: bool = False, rows: Any = None) -> Launch:
         # Records are typed as strided whatever the batch, so that one compile serves every size.
         if not all(array.dtype.names or array.flags.c_contiguous for array in arrays):
             raise InputError("a kernel's arrays must be contiguous; pass a copy of the slice")

@@ -88,10 +88,11 @@ class Device(Protocol):
     def headers(self, memory: Any, dtype: np.dtype[np.void]) -> Any:
         """The start of each row of bytes, seen as a record."""
 
-    def bind(self, kernel: Kernel, *arrays: Any, crewed: bool = False) -> Launch:
+    def bind(self, kernel: Kernel, *arrays: Any, crewed: bool = False, rows: Any = None) -> Launch:
         """Compile the kernel for these arrays, or load it from the disk cache.
 
         A `crewed` kernel shares a world's work among threads. After the index it takes its own number, and theirs.
+        `rows` is one of the arrays, in which nearly every world fills its own row and touches no other.
         """
 
     def spread(self, work: Launch, worlds: int, size: int = 0) -> bool:

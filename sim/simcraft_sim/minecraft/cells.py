@@ -76,6 +76,16 @@ def cell_at(world: World, terrain: Terrain, x: int, y: int, z: int) -> int:
     return _cell_outside(world, terrain, x, y, z)
 
 
+@inline_rule
+def dense_around(world: World, terrain: Terrain, x: int, y: int, z: int) -> tuple[Array[int], int, Cell, Cell, Cell]:
+    """For reading many cells in turn: an array of them, this one's index, what a step along each axis adds to that, and
+    how many steps there is room for down and up each axis. Some of those are negative if this cell is not in it."""
+    below = x - terrain.x0, y - terrain.y0, z - terrain.z0
+    above = terrain.width - 1 - below[0], terrain.height - 1 - below[1], terrain.depth - 1 - below[2]
+    strides = 1, terrain.width * terrain.depth, terrain.width + 0
+    return items(world.window), _index(terrain, x, y, z), strides, below, above
+
+
 @unless_plain()
 def prefetch_surroundings(world: World, terrain: Terrain) -> None:
     """Start loading the rows at and after the player's floor and feet, and the cell over its head."""
