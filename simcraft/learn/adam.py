@@ -13,7 +13,7 @@ class Adam:
         self.squares = [torch.zeros_like(parameter) for parameter in self.parameters]
         self.counts = [parameter.new_zeros(()) for parameter in self.parameters]
 
-    def descend(self, loss: Tensor, step_size: float) -> None:
+    def descend(self, loss: Tensor, step_size: float | Tensor) -> None:
         # A convolution's gradient can be channels last, and the fused step pairs numbers by their place in memory.
         gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, self.parameters)]
         with torch.no_grad():

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -14,8 +15,8 @@ MOST_DENSE_INPUTS = 1024
 MOST_DENSE_WEIGHTS = 1 << 26
 MOST_SMALL_PATCHES = 256
 FIRST_FILTERS, LATER_FILTERS = 16, 32
-# The CPU picks single numbers twice as fast as rows, so this many planes travel as one number.
-WORDS = {1: torch.float32, 2: torch.int64, 4: torch.complex128}
+# Single numbers are picked twice as fast as rows, so planes of this many bytes travel as one number.
+WORDS = {4: torch.float32, 8: torch.int64, 16: torch.complex128}
 
 
 class Planes(nn.Module):
@@ -30,15 +31,16 @@ class Planes(nn.Module):
         self.register_buffer("table", table, persistent=False)
         self.count = shape[2] if table is None else table.shape[1]
 
-    def forward(self, rows: Tensor) -> Tensor:
-        """Shaped (batch, height, width, planes)."""
+    def forward(self, rows: Tensor, kind: torch.dtype = torch.float32, spare: int = 0) -> Tensor:
+        """Shaped (batch, height, width, planes). `spare` planes of zeros follow those from a table."""
         if self.table is None:
-            return _centred(rows).view(len(rows), *self.shape)
+            return _centred(rows, kind).view(len(rows), *self.shape)
         # Both bytes of a pixel make one index, so a single look-up gives all its planes.
         pixels = rows.int() if self.shape[2] == 1 else rows.flatten().clone().view(torch.int16).int() & 0xFFFF
-        word = WORDS.get(self.count) if rows.is_cpu else None
-        table = self.table.view(word).flatten() if word else self.table
-        return table.index_select(0, pixels.flatten()).view(torch.float32).view(len(rows), *self.shape[:2], self.count)
+        table = (nn.functional.pad(self.table, (0, spare)) if spare else self.table).to(kind)
+        word = WORDS.get(table.shape[1] * kind.itemsize) if rows.is_cpu or rows.is_cuda else None
+        table = table.view(word).flatten() if word else table
+        return table.index_select(0, pixels.flatten()).view(kind).view(len(rows), *self.shape[:2], self.count + spare)
 
 
 def _table_of(channels: Sequence[str], sights: Sequence[Sequence[int]]) -> Tensor:
@@ -52,8 +54,8 @@ def _table_of(channels: Sequence[str], sights: Sequence[Sequence[int]]) -> Tenso
     return torch.stack([*map(_centred, values.values()), *groups], 1)
 
 
-def _centred(tones: Tensor) -> Tensor:
-    return tones.to(torch.float32, copy=True).sub_(MIDDLE).mul_(1 / SPREAD)
+def _centred(tones: Tensor, kind: torch.dtype = torch.float32) -> Tensor:
+    return tones.to(kind, copy=True).sub_(MIDDLE).mul_(1 / SPREAD)
 
 
 class PictureEncoder(nn.Module):
@@ -80,8 +82,24 @@ class PictureEncoder(nn.Module):
             height, width, depth = math.ceil(height / patch), math.ceil(width / patch), filters
             self.outputs, patch, filters = height * width * depth, 2, LATER_FILTERS
 
-    def forward(self, rows: Tensor) -> Tensor:
-        features: Tensor = self.planes(rows).permute(0, 3, 1, 2)  # channels stay last in memory
-        for convolution in self.convolutions:
-            features = convolution(features).relu_()
+    def forward(self, rows: Tensor, kind: torch.dtype = torch.float32) -> Tensor:
+        layers: list[Any] = list(self.convolutions)
+        if layers and kind != torch.float32 and not any(side % layers[0].stride[0] for side in self.planes.shape[:2]):
+            features = self._by_patches(layers.pop(0), rows, kind)
+        else:
+            features = self.planes(rows, kind)
+        features = features.permute(0, 3, 1, 2)  # channels stay last in memory
+        for layer in layers:
+            weight, bias = layer.weight.to(kind), layer.bias.to(kind)
+            features = nn.functional.conv2d(features, weight, bias, layer.stride, layer.padding).relu_()
         return features.permute(0, 2, 3, 1).flatten(1)
+
+    def _by_patches(self, layer: Any, rows: Tensor, kind: torch.dtype) -> Tensor:
+        """The first convolution as a product of matrices. Pixels are put in order while they are still bytes."""
+        (height, width, _), patch = self.planes.shape, layer.stride[0]
+        grid = len(rows), height // patch, width // patch
+        ordered = rows.unflatten(1, (grid[1], patch, grid[2], -1)).transpose(2, 3).flatten(1)
+        spare = 0 if self.planes.table is None else -self.planes.count % 4  # so that a pixel's planes are whole words
+        weight = nn.functional.pad(layer.weight.permute(0, 2, 3, 1), (0, spare)).flatten(1)
+        planes = self.planes(ordered, kind, spare)
+        return nn.functional.linear(planes.view(*grid, -1), weight.to(kind), layer.bias.to(kind)).relu_()

@@ -27,6 +27,8 @@ class Network(nn.Module):
     """
 
     scale: Tensor
+    working_type = torch.float32
+    """Of the sums in the encoder and the hidden layers. Weights, the memory and the last layer are always 32-bit."""
 
     def __init__(
         self,
@@ -97,19 +99,21 @@ class Network(nn.Module):
         return distribution, values.squeeze(0), states
 
     def _features(self, observations: Tensor) -> Tensor:
-        first: Any = self.hidden[0]
+        layers: Any = self.hidden
+        (first, *others), kind = layers, self.working_type
         weight = first.weight * self.scale  # scaling the weights costs less than scaling the batch
+        weight, bias = weight.to(kind), first.bias.to(kind)
         if encoder := self.encoder:
             pictures, numbers = observations[:, : encoder.inputs], observations[:, encoder.inputs :]
             for_pictures, for_numbers = weight.split([encoder.outputs, numbers.shape[1]], 1)
-            features = nn.functional.linear(encoder(pictures), for_pictures, first.bias)
-            features = features.addmm(numbers.float(), for_numbers.T) if numbers.shape[1] else features
+            features = nn.functional.linear(encoder(pictures, kind), for_pictures, bias)
+            features = features.addmm(numbers.to(kind), for_numbers.T) if numbers.shape[1] else features
         else:
-            features = nn.functional.linear(observations.float(), weight, first.bias)
+            features = nn.functional.linear(observations.to(kind), weight, bias)
         features = self.activation(features)
-        for layer in itertools.islice(self.hidden, 1, None):
-            features = self.activation(layer(features))
-        return features
+        for layer in others:
+            features = self.activation(nn.functional.linear(features, layer.weight.to(kind), layer.bias.to(kind)))
+        return features.float()
 
 
 def _scale_of(space: Box) -> Tensor:

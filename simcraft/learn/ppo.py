@@ -1,8 +1,8 @@
-"""Proximal policy optimisation, and its rollouts in a same-step vector environment. Neither waits for a GPU."""
+"""Proximal policy optimisation, and its rollouts in a same-step vector environment. Neither reads from a GPU."""
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +12,11 @@ from torch import Tensor
 
 from simcraft.arrays import keep_freed_memory
 from simcraft.learn.adam import Adam
+from simcraft.learn.graphs import Graph
 from simcraft.learn.network import Network
 from simcraft.learn.settings import PPOSettings
+
+BFLOAT16_FROM = (8, 0)
 
 
 def advantages_of(
@@ -85,7 +88,7 @@ class Learner(ABC):
         before: Tensor,
         advantages: Tensor,
         values: Tensor,
-        remaining: float,
+        remaining: float | Tensor,
         sequences: Sequences | None = None,
     ) -> None:
         """Each tensor has a row for each step. `before` is the log-probability with which its action was taken."""
@@ -113,7 +116,7 @@ class Learner(ABC):
         advantages: Tensor,
         returns: Tensor,
         *,
-        remaining: float,
+        remaining: float | Tensor,
         sequences: Sequences | None = None,
     ) -> Tensor:
         settings = self.settings
@@ -156,15 +159,32 @@ class PPO(Learner):
         self.actions = torch.zeros(steps, worlds, *space.shape or (), dtype=action_type, device=device)
         self.log_probabilities, self.rewards, self.bootstraps = torch.zeros(3, steps, worlds, device=device)
         self.over, self.success = torch.zeros(2, steps, worlds, dtype=torch.bool, device=device)
+        self.states, self.first_states = network.blank_states(worlds), network.blank_states(worlds)
+        self._unfinished = torch.zeros(2, worlds, device=device)
         self.steps = steps * worlds
+        self._iterate: Callable[[float], Tensor] = self._as_graph() if device.type == "cuda" else self._iteration
+
+    def _as_graph(self) -> Graph:
+        """Capturing takes a trial iteration, which is undone."""
+        if torch.cuda.get_device_capability(self.device) >= BFLOAT16_FROM:
+            self.network.working_type = torch.bfloat16
+        saved = {name: tensor.clone() for name, tensor in self.state().items()}
+        self.start(0)
+        graph = Graph(self._iteration, self.random)
+        for name, tensor in self.state().items():
+            tensor.copy_(saved[name])
+        return graph
 
     def start(self, seed: int) -> None:
         self.random.manual_seed(seed)
         self.observations[-1].copy_(torch.as_tensor(self.envs.reset(seed=seed)[0]))
-        self.states = self.first_states = self.network.blank_states(self.envs.num_envs)
-        self._unfinished = torch.zeros(2, self.envs.num_envs, device=self.device)
+        self.states.zero_()
+        self._unfinished.zero_()
 
     def iterate(self, remaining: float, stop: threading.Event | None = None) -> Tensor:
+        return self._iterate(remaining)
+
+    def _iteration(self, remaining: float | Tensor) -> Tensor:
         self.roll_out()
         self.update(remaining)
         # An episode counts when it ends, whole. Where all last as long, most rollouts end none.
@@ -172,7 +192,7 @@ class PPO(Learner):
         left_open = over.flip(0).cumsum(0).flip(0) == 0
         paid = torch.stack([self.rewards, torch.ones_like(over)])
         so_far = self._unfinished + paid.sum(1)
-        self._unfinished = self._unfinished * left_open[0] + (paid * left_open).sum(1)
+        self._unfinished.mul_(left_open[0]).add_((paid * left_open).sum(1))
         return torch.stack([over.sum(), self.success.float().sum(), *(so_far - self._unfinished).sum(1)])
 
     def check(self) -> None:
@@ -182,7 +202,7 @@ class PPO(Learner):
     def roll_out(self) -> None:
         network, device, on_host = self.network, self.device, self.device.type != "cuda"
         self.observations[0] = self.observations[-1]
-        self.first_states = states = self.states
+        states = self.first_states.copy_(self.states)
         self.bootstraps.zero_()
         for step, actions in enumerate(self.actions):
             distribution, self.values[step], states = network.unroll(self.observations[step], states)
@@ -203,10 +223,10 @@ class PPO(Learner):
                 self.bootstraps[step, rows] = network.unroll(finals.to(device), states[rows])[1]
             if network.memory:
                 states = states.masked_fill(self.over[step, :, None], 0)
-        self.states = states
+        self.states.copy_(states)
         self.values[-1] = network.unroll(self.observations[-1], states)[1]
 
-    def update(self, remaining: float) -> None:
+    def update(self, remaining: float | Tensor) -> None:
         settings = self.settings
         rewards = self.rewards * settings.reward_scale
         advantages = advantages_of(

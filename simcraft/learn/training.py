@@ -127,6 +127,7 @@ class Training:
             if self._players:
                 break
         episodes, *sums = totals.tolist()
+        self.seconds = time.perf_counter() - self._started
         if not all(tensor.isfinite().all() for tensor in self.learner.state().values()):
             raise RunError("the weights are no longer finite; start a new run with a lower --learning-rate")
         if not episodes:

@@ -1,18 +1,25 @@
+import copy
 import importlib.util
 import json
 import os
 import subprocess
 import sys
 import types
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import torch
+from torch.nn.utils import parameters_to_vector
 
 from simcraft import InputError
 from simcraft.arrays import CudaArrays
 from simcraft.batch import Batch
 from simcraft.cli import main
+from simcraft.envs import VectorEnv
+from simcraft.learn import ppo
+from simcraft.learn.runs import Run
+from simcraft.learn.settings import PPOSettings
 from simcraft.tasks import make_task
 from tests.cuda.comparison import CASES, assert_plays_as_the_cpu, task_of
 from tests.shared import ROOT
@@ -82,6 +89,47 @@ def test_a_gpu_trains(tmp_path, capsys):
         main(["train", "fire-maze", "--device", "cuda", "--steps", "50000000", "--out", str(tmp_path), "--json"]) == 0
     )
     assert json.loads(capsys.readouterr().out)["success_rate"] > 0.95
+
+
+@needs_a_gpu
+def test_a_gpu_steps_on_any_stream_and_thread_and_in_a_graph():
+    ours, host = (VectorEnv("fire-maze", 70, device=name) for name in ("cuda", "cpu"))
+    ours.reset(seed=0)
+    host.reset(seed=0)
+    actions, graph = torch.randint(4, (70,), device="cuda"), torch.cuda.CUDAGraph()
+    with ThreadPoolExecutor() as pool:
+        pool.submit(ours.step, actions).result()
+    with torch.cuda.graph(graph):
+        observations = ours.step(actions)[0]
+    host.step(actions.cpu())
+    for _ in range(20):
+        actions.random_(4)
+        graph.replay()
+        np.testing.assert_array_equal(observations.cpu(), host.step(actions.cpu())[0])
+    ours.step(actions.index_fill(0, torch.tensor(66, device="cuda"), 4))
+    with pytest.raises(InputError, match="world 66"):
+        ours.synchronize()
+
+
+@needs_a_gpu
+@pytest.mark.parametrize(("case", "memory"), [("7x7", 0), ("moving", 0), ("forest", 8), ("quarry", 0)])
+def test_a_gpus_graph_learns_what_its_iterations_would(monkeypatch, case, memory):
+    options = {"name": "fire-maze", **CASES[case]}
+    name, settings = options.pop("name"), PPOSettings(worlds=64, minibatch=256, memory=memory, learning_rate=1e-3)
+    run = Run(task=name, options=options, settings=settings, seed=0, steps=1, versions={})
+    network = run.make_network().cuda()
+
+    def change():
+        envs = VectorEnv(name, 64, autoreset_mode="SameStep", device="cuda", copy=False, flat=True, **options)
+        learner = ppo.PPO(envs, copy.deepcopy(network), settings)
+        learner.start(5)
+        for remaining in (1.0, 0.3, 0.1):
+            learner.iterate(remaining)
+        return parameters_to_vector(learner.network.parameters()) - parameters_to_vector(network.parameters())
+
+    graphed = change()
+    monkeypatch.setattr(ppo, "Graph", lambda work, _: work)
+    assert (graphed - change()).norm() < 0.2 * graphed.norm()
 
 
 @needs_a_gpu

@@ -54,6 +54,17 @@ def test_a_picture_of_any_size_makes_a_small_network_that_sees_its_corners(size,
     assert (values[1:] != values[0]).all()
 
 
+@pytest.mark.parametrize(
+    ("size", "channels"), [((48, 32), BOTH), ((48, 32), ("kind",)), ((37, 23), BOTH), ((160, 120), RGB), ((8, 4), BOTH)]
+)
+def test_a_gpus_narrow_numbers_give_the_same_values(size, channels):
+    network = seeing(*size, channels, state=3)
+    rows = torch.from_numpy(np.random.default_rng(0).choice(np.uint8([3, 10, 17, 240]), (16, network.row_length)))
+    wide = network(rows)[1]
+    network.working_type = torch.bfloat16
+    assert 0 < (network(rows)[1] - wide).abs().max() < 0.1 * wide.std()
+
+
 def test_a_dense_layer_over_a_large_picture_is_refused():
     with pytest.raises(InputError, match="--encoder conv"):
         seeing(1024, 1024, RGB, encoder="dense")
