@@ -2,6 +2,7 @@ import argparse
 
 from benchmarks.bridge import bridge, finetune, sight_transfers, task_transfers, transfer
 from benchmarks.footprint import footprint
+from benchmarks.gpu import cuda_speeds, cuda_training
 from benchmarks.learning import corridors, ghasts, goals, harvests, inferno, mazes, mobs
 from benchmarks.missions import missions
 from benchmarks.processes import SHARED
@@ -27,14 +28,19 @@ PARTS = {
     "sight-transfers": sight_transfers,
     "finetune": finetune,
 }
+ON_A_GPU = {"cuda-speeds": cuda_speeds, "cuda-training": cuda_training}
 
 parser = argparse.ArgumentParser("python -m benchmarks", description="Measure SimCraft, beside its peers.")
 parser.add_argument(
-    "--only", nargs="+", choices=PARTS, default=PARTS, help="default: all, in about two and a half hours"
+    "--only",
+    nargs="+",
+    choices=PARTS | ON_A_GPU,
+    default=PARTS,
+    help="default: all that need no GPU, in about two and a half hours",
 )
 parts = parser.parse_args().only
 if set(parts) & {"speed", "task-speeds", "camera", "other-peers", "mazes", "missions"} and not SHARED.is_dir():
     parser.error(f"the peers' scripts and the authors' mazes are not at {SHARED}; set SIMCRAFT_SHARED")
 for part in parts:
-    for line in PARTS[part]():
+    for line in (PARTS | ON_A_GPU)[part]():
         print(line, flush=True)
