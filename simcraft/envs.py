@@ -232,6 +232,12 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.synchronize()
         return self.batch.render(self.render_mode) if self.render_mode else None
 
+    @property
+    def places(self) -> Any:
+        """A live view of the x, y and z that each world last reported."""
+        senses = self._arrays.view(self.batch.backend.senses.memory)
+        return senses.view(self._arrays.convert(np.zeros(0)).dtype)[:, :3]  # the first fields, all of 64 bits
+
     def synchronize(self) -> None:
         """Wait for the GPU, and raise if a step since the last wait had a bad action. So do render and close."""
         self.batch.check()

@@ -9,8 +9,9 @@ import gymnasium
 import numpy as np
 
 from simcraft.arrays import arrays_for
-from simcraft.tasks import CATALOGUE
+from simcraft.tasks import MISSION, NAMED
 
+ANY_TASK = NAMED[MISSION].gym_id  # ids differ only in their keyword `task`
 WINDOWS = 3
 WARM_UP_STEPS = 100  # so that worlds are spread over their episodes, and fires have spread
 
@@ -27,7 +28,7 @@ def rate(advance: Callable[[], int], seconds: float) -> float:
 
 
 def single_rate(task: str, seconds: float, /, **options: Any) -> float:
-    env = gymnasium.make(CATALOGUE[task].gym_id, **options)
+    env = gymnasium.make(ANY_TASK, task=task, **options)
     env.reset(seed=0)
     env.action_space.seed(0)
     actions = [env.action_space.sample() for _ in range(1000)]
@@ -44,7 +45,7 @@ def single_rate(task: str, seconds: float, /, **options: Any) -> float:
 
 def vector_rate(task: str, worlds: int, seconds: float, device: str = "cpu", /, **options: Any) -> float:
     """In same-step mode, so that every step counted is a move and resets come on top."""
-    envs: Any = gymnasium.make_vec(CATALOGUE[task].gym_id, worlds, autoreset_mode="SameStep", device=device, **options)
+    envs: Any = gymnasium.make_vec(ANY_TASK, worlds, task=task, autoreset_mode="SameStep", device=device, **options)
     envs.reset(seed=0)
     random = np.random.default_rng(0)
     actions = arrays_for(device).convert(envs.task.random_actions(random, WARM_UP_STEPS, worlds))

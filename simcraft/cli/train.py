@@ -93,6 +93,8 @@ def _planned(given: Namespace, name: str, task: "Task[Any]", device: str) -> Run
     plan = planned(given, settings, budget, **fields, played_in="unknown" if given.malmo else "simulator")
     if plan.settings.anchor_weight or plan.settings.exploration:
         raise InputError("--anchor-weight and --exploration are for `simcraft finetune`; leave them out")
+    if plan.settings.novelty_weight and given.malmo:
+        raise InputError("--novelty-weight is for the simulator; leave it out")
     if plan.settings.window > 1 and not given.malmo:
         raise InputError("--window is for learning in a game; add --malmo, or use --epochs")
     if given.encoder not in (None, "auto") and not task.channels:

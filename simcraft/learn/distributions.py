@@ -24,6 +24,9 @@ class Distribution(Protocol):
     def entropy(self) -> Tensor:
         """The mean over the batch."""
 
+    def barrier(self) -> Tensor:
+        """The mean log-probability of all actions. Unlike the entropy, it falls without limit as one dies out."""
+
     def divergence_from(self, other: Self) -> Tensor:
         """KL(other || self), as the mean over the batch."""
 
@@ -49,6 +52,9 @@ class Categorical:
     def entropy(self) -> Tensor:
         logs = self.log_probabilities
         return -(logs.exp() * logs).sum() / logs.shape[1]
+
+    def barrier(self) -> Tensor:
+        return self.log_probabilities.mean()
 
     def divergence_from(self, other: Self) -> Tensor:
         logs = other.log_probabilities
@@ -79,6 +85,9 @@ class Gaussian:
 
     def entropy(self) -> Tensor:
         return (self.log_std + math.log(math.tau * math.e) / 2).sum()
+
+    def barrier(self) -> Tensor:
+        return self.log_std.mean()  # far from the mean no action is likely, so only the spread is held open
 
     def divergence_from(self, other: Self) -> Tensor:
         squares = (2 * other.log_std).exp() + (other.means - self.means).square().mean(1, keepdim=True)

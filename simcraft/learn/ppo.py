@@ -14,6 +14,7 @@ from simcraft.arrays import keep_freed_memory
 from simcraft.learn.adam import Adam
 from simcraft.learn.graphs import Graph
 from simcraft.learn.network import Network
+from simcraft.learn.novelty import Novelty
 from simcraft.learn.settings import PPOSettings
 
 BFLOAT16_FROM = (8, 0)
@@ -129,6 +130,8 @@ class Learner(ABC):
         entropy = distribution.entropy()
         value_error = torch.nn.functional.mse_loss(values, returns)
         loss: Tensor = settings.value_weight * value_error - gain.mean() - settings.entropy_weight * remaining * entropy
+        if settings.barrier_weight:
+            loss = loss - settings.barrier_weight * remaining * distribution.barrier()
         if self.anchor:
             with torch.no_grad():
                 anchored, *_ = self.anchor.unroll(
@@ -145,9 +148,14 @@ class Learner(ABC):
 
 
 class PPO(Learner):
-    """The environment gives rows. Its worlds are on the network's device, or else on the CPU."""
+    """The environment gives rows. Its worlds are on the network's device, or else on the CPU.
 
-    def __init__(self, envs: VectorEnv[Any, Any, Any], network: Network, settings: PPOSettings) -> None:
+    `places` is a live view of where each world's player is, for `novelty_weight`.
+    """
+
+    def __init__(
+        self, envs: VectorEnv[Any, Any, Any], network: Network, settings: PPOSettings, places: Any = None
+    ) -> None:
         super().__init__(network, settings)
         self.envs, device = envs, self.device
         keep_freed_memory()
@@ -162,6 +170,7 @@ class PPO(Learner):
         self.states, self.first_states = network.blank_states(worlds), network.blank_states(worlds)
         self._unfinished = torch.zeros(2, worlds, device=device)
         self.steps = steps * worlds
+        self._novelty = Novelty(torch.as_tensor(places), steps) if settings.novelty_weight else None
         self._iterate: Callable[[float], Tensor] = self._as_graph() if device.type == "cuda" else self._iteration
 
     def _as_graph(self) -> Graph:
@@ -213,6 +222,8 @@ class PPO(Learner):
             observations, rewards, terminated, truncated = map(torch.as_tensor, results)
             self.observations[step + 1].copy_(observations)
             self.rewards[step].copy_(rewards)
+            if self._novelty:
+                self._novelty.note(step)
             self.over[step].copy_(terminated | truncated)
             self.success[step].copy_(torch.as_tensor(info["final_info"]["success"]))
             # Finding the few time-outs would make the host wait for a GPU, so there every world is valued.
@@ -229,6 +240,8 @@ class PPO(Learner):
     def update(self, remaining: float | Tensor) -> None:
         settings = self.settings
         rewards = self.rewards * settings.reward_scale
+        if self._novelty:  # where an episode is over, the place is already the next one's
+            rewards += self._novelty.bonuses().to(self.device) * ~self.over * (settings.novelty_weight * remaining)
         advantages = advantages_of(
             rewards, self.values, self.over, self.bootstraps, settings.discount, settings.gae_lambda
         )

@@ -31,6 +31,8 @@ class PPOSettings:
     clip: Positive = option(0.2, "how far a probability's ratio may move from 1")
     value_weight: Weight = option(1.0, "weight of the value's error in the loss")
     entropy_weight: Weight = option(0.03, "first weight of the entropy bonus, which falls with the step size")
+    barrier_weight: Weight = option(0.0, "first weight of a penalty that keeps every action a little likely")
+    novelty_weight: Weight = option(0.0, "in the simulator, first weight of a bonus for seldom visited cells")
     max_grad_norm: Positive = option(1.0, "gradients are scaled down to this norm")
     reward_scale: Positive = option(1.0, "rewards are multiplied by this for learning")
     window: Count = option(1, "in a game, how many of the last rollouts each update learns from")
@@ -54,6 +56,7 @@ CUDA_SETTINGS = {"worlds": 65536, "minibatch": 32768}
 GAME_SETTINGS = {
     **{"worlds": 1, "horizon": 256, "minibatch": 256, "window": 12, "epochs": 3},
     **{"clip": 0.6, "value_weight": 3.0, "learning_rate": 2e-3, "entropy_weight": 0.01},
+    **{"barrier_weight": 0.0, "novelty_weight": 0.0},
 }
 # A pretrained critic is less noisy than the returns of a few episodes, so the advantages lean on it.
 FINE_TUNING_SETTINGS = GAME_SETTINGS | {"gae_lambda": 0.1, "anchor_weight": 0.05, "exploration": 0.25}

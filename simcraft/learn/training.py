@@ -59,7 +59,7 @@ class Training:
         run, mode, device = self.run, AutoresetMode.SAME_STEP, device if device.startswith("cuda") else "cpu"
         options = {"flat": True, **run.options}
         envs = VectorEnv(run.task, run.settings.worlds, autoreset_mode=mode, device=device, copy=False, **options)
-        return PPO(envs, network, run.settings)
+        return PPO(envs, network, run.settings, envs.places)
 
     def _in_games(self, players: "Players", network: Network) -> Learner:
         from simcraft.learn.game_ppo import GamePPO

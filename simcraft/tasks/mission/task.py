@@ -115,7 +115,8 @@ class MissionTask(Task[MissionOptions]):
         self.training_seconds = 10
         self.learner_settings = {
             **{"worlds": 512, "horizon": 32, "minibatch": 2048, "width": 128 if layout.width > 64 else 64},
-            **{"discount": 0.97, "gae_lambda": 0.9, "entropy_weight": 0.05, "learning_rate": 4e-3},
+            **{"discount": 0.97, "gae_lambda": 0.9, "learning_rate": 4e-3},
+            **{"entropy_weight": 0.0, "barrier_weight": 0.2, "novelty_weight": 0.05},
             "reward_scale": 1 / (max(map(abs, _rewards(self.mission.handlers)), default=0) or 1),
         }
         self.add_camera()
