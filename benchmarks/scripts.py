@@ -74,6 +74,7 @@ def _measure() -> None:
         ("Sleeps 0.1 s", 0.1, None),
         ("Sleeps 0.1 s, and answers each observation", 0.1, _steer),
         ("Sleeps 0.01 s", 0.01, None),
+        ("Sleeps 0.001 s", 0.001, None),
         ("Polls in a busy loop", 0, None),
         ("Polls in a busy loop, and answers each observation", 0, _steer),
     ):

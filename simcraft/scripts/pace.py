@@ -1,6 +1,7 @@
 """When game time passes for a script: while it sleeps, and while it keeps asking for what cannot change otherwise."""
 
 import threading
+from dataclasses import dataclass
 
 from simcraft.scripts.ending import insist
 from simcraft_bridge.clock import NANOSECONDS, Process, VirtualClock
@@ -11,10 +12,18 @@ SPIN, TICK = 5 * MILLISECOND, 50 * MILLISECOND
 GRACE_SECONDS = 0.1  # real ones, after which a thread that holds the others up is taken to be waiting for them
 
 
-class _Caller(threading.local):
-    polls, readings = FREE_POLLS, FREE_READINGS
-    time = 0
-    """The latest that this thread has been told."""
+@dataclass(slots=True, eq=False)
+class _Caller:
+    thread: threading.Thread
+    polls: int = FREE_POLLS
+    readings: int = FREE_READINGS
+    time: int = 0
+    """The latest that it has been told."""
+
+
+class _Local(threading.local):
+    def __init__(self) -> None:
+        self.caller = _Caller(threading.current_thread())
 
 
 class Pace:
@@ -22,65 +31,59 @@ class Pace:
 
     def __init__(self) -> None:
         self.clock, self.lock = VirtualClock(), threading.RLock()
-        self._moved, self._caller = threading.Condition(self.lock), _Caller()
-        self._players = {threading.current_thread()}
-        self._waiting: dict[threading.Thread, int] = {}
+        self._moved, self._local = threading.Condition(self.lock), _Local()
+        self._players = {self._local.caller}
+        self._waiting: dict[_Caller, int] = {}
 
     def read(self) -> int:
         """Nanoseconds since the start. No two readings are the same, since scripts divide by their difference."""
-        self._caller.readings -= 1
-        if self._caller.readings < 0:
-            self._wait(self._now() + SPIN)
-        self._caller.time = time = self._now() + MICROSECOND
-        return time
+        me = self._local.caller
+        me.readings -= 1
+        if me.readings < 0:
+            self._wait(me, max(me.time, self.clock.elapsed) + SPIN)
+        me.time = max(me.time, self.clock.elapsed) + MICROSECOND
+        return me.time
 
     def sleep(self, seconds: float) -> None:
-        if seconds < 0:
-            raise ValueError("sleep length must be non-negative")
-        length = round(seconds * NANOSECONDS)
-        self._wait(self._now() + max(length, MICROSECOND))
+        me, length, now = self._local.caller, round(seconds * NANOSECONDS), self.clock.elapsed
         if length >= MILLISECOND:
-            self._caller.polls, self._caller.readings = FREE_POLLS, FREE_READINGS
+            me.polls, me.readings = FREE_POLLS, FREE_READINGS
+        elif seconds < 0:
+            raise ValueError("sleep length must be non-negative")
+        self._wait(me, (now if now > me.time else me.time) + (length or MICROSECOND))
 
     def play(self) -> None:
-        self._players.add(threading.current_thread())
+        self._players.add(self._local.caller)
 
     def poll(self) -> None:
         """A busy loop gets each tick, and then one look that finds nothing new, as most do in the game."""
-        self.play()
-        if self._caller.polls > 0:
-            self._caller.polls -= 1
+        self._players.add(me := self._local.caller)
+        if me.polls:
+            me.polls -= 1
         else:
-            turn = self.clock.next_turn()
-            self._wait(self.clock.elapsed + TICK if turn is None else turn)
-            self._caller.polls, self._caller.readings = 1, FREE_READINGS
+            self._wait(me, self.clock.next_turn() or self.clock.elapsed + TICK)
+            me.polls, me.readings = 1, FREE_READINGS
 
-    def _now(self) -> int:
-        elapsed, seen = self.clock.elapsed, self._caller.time
-        return elapsed if elapsed > seen else seen
-
-    def _wait(self, until: int) -> None:
+    def _wait(self, me: _Caller, until: int) -> None:
         insist()
-        me = threading.current_thread()
         with self.lock:
-            if len(self._players) > 1 or me not in self._players:
-                self._players = {player for player in tuple(self._players) if player.is_alive()} or {me}
-            if me in self._players:
-                if len(self._players) == 1 and not self._waiting:
-                    self.clock.advance(max(until, self.clock.elapsed))
-                else:
-                    self._wait_for_the_others(me, until)
+            if len(self._players) == 1 and me in self._players and not self._waiting and until >= self.clock.elapsed:
+                self.clock.advance(until)
                 return
-            rung, seconds = threading.Event(), (until - self._now()) / NANOSECONDS
-            self.clock.run(self._alarm(until, rung))
-        rung.wait(seconds)  # real time also counts, since the players may be waiting for this thread
-        self._caller.time = until
+            self._players -= {player for player in tuple(self._players) if not player.thread.is_alive()}
+            if me in self._players or not self._players:
+                self._wait_for_the_others(me, until)
+                return
+            self.clock.run(self._alarm(until, rung := threading.Event()))
+        # Real time also counts, since the players may be waiting for this thread.
+        rung.wait((until - max(me.time, self.clock.elapsed)) / NANOSECONDS)
+        me.time = until
 
-    def _wait_for_the_others(self, me: threading.Thread, until: int) -> None:
+    def _wait_for_the_others(self, me: _Caller, until: int) -> None:
         self._waiting[me] = until
         try:
             while self.clock.elapsed < until:
-                awake = {player for player in tuple(self._players) if player not in self._waiting}
+                awake = self._players.difference(self._waiting)
                 if not awake and (first := min(self._waiting.values())) > self.clock.elapsed:
                     self.clock.advance(first)
                     self._moved.notify_all()

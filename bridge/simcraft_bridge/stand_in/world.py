@@ -23,6 +23,7 @@ from simcraft_sim.mission.level import levels_of
 from simcraft_sim.mission.video import lens_of, producers_of
 from simcraft_sim.profile import Profile
 
+_HEED_COMMANDS = {xml.ObservationFromRecentCommands, xml.ObservationFromChat, xml.RewardForSendingCommand}
 LONGEST_INTERVAL = 1200  # ticks between two missions
 
 
@@ -115,10 +116,10 @@ class World:
                 continue
             except InputError:
                 continue  # the mod, too, says nothing about a command that it cannot read
-            if said.verb:
+            all_said.append(said)
+            if not self._stage.kinds.isdisjoint(_HEED_COMMANDS):
                 verb, _, argument = command.strip().partition(" ")
                 self._waiting.append(f"{verb.lower()} {argument}")
-                all_said.append(said)
         return all_said
 
     def _new_take(self) -> Take:
