@@ -51,7 +51,7 @@ def test_the_round_trip_is_exact_for_every_nearness_and_kind():
     producers = [kind(512, 256) for kind in (xml.DepthProducer, xml.ColourMapProducer, xml.VideoProducer)]
     described = mission([], *producers)
     sent, received, frames = blank(described), blank(described), FrameFormat(described, {})
-    surfaces = [surface_of(state, face) for state in STATES[1:] for face in range(4)]
+    surfaces = [surface_of(state, face) for state in STATES for face in range(4) if surface_of(state, 0) & KIND]
     nearness = np.resize(np.arange(SKY & ~SURFACE, 2**31, SURFACE + 1), 512 * 256)
     sent["spots"] = nearness | np.resize([*surfaces, *map(entity_look, ENTITY_KINDS)], 512 * 256)
     sent["spots"][-1], sent["video"] = SKY, np.random.default_rng(0).integers(256, size=512 * 256 * 3)
