@@ -50,7 +50,7 @@ class Cpu:
         # Records are typed as strided whatever the batch, so that one compile serves every size.
         if not all(array.dtype.names or array.flags.c_contiguous for array in arrays):
             raise InputError("a kernel's arrays must be contiguous; pass a copy of the slice")
-        kinds = [numba.typeof(array).copy(layout="A" if array.dtype.names else "C") for array in arrays]
+        kinds = [_kind(array.dtype, array.ndim, array.flags.writeable) for array in arrays]
         entry_point = _loop(kernel, crewed).compile((numba.types.Tuple(kinds), numba.intp, numba.intp))
         return functools.partial(entry_point, arrays)
 
@@ -69,6 +69,12 @@ class Cpu:
         finally:
             wait(helpers)
         return any(results + [result for helper in helpers for result in helper.result()])
+
+
+@functools.cache
+def _kind(dtype: np.dtype[Any], dimensions: int, writeable: bool) -> Any:
+    """Numba takes milliseconds to type a world, and the stand-in binds kernels for every mission."""
+    return numba.types.Array(numba.from_dtype(dtype), dimensions, "A" if dtype.names else "C", readonly=not writeable)
 
 
 @functools.cache
