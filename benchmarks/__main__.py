@@ -6,6 +6,7 @@ from benchmarks.gpu import cuda_speeds, cuda_training
 from benchmarks.learning import corridors, ghasts, goals, harvests, inferno, mazes, mobs
 from benchmarks.missions import missions
 from benchmarks.processes import SHARED
+from benchmarks.scripts import scripts
 from benchmarks.speed import camera, other_peers, speed, task_speeds
 
 PARTS = {
@@ -22,6 +23,7 @@ PARTS = {
     "goals": goals,
     "mobs": mobs,
     "missions": missions,
+    "scripts": scripts,
     "bridge": bridge,
     "transfer": transfer,
     "task-transfers": task_transfers,

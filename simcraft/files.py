@@ -50,9 +50,11 @@ def latest_path(first: Path, description: str) -> Path:
 
 
 def missions_in(path: Path) -> list[Path]:
+    """Not the hidden copies that notebooks and macOS leave."""
     if not path.is_dir():
         return [path]
-    files = sorted(file for file in path.rglob("[!.]*") if file.suffix.lower() == ".xml")
+    found = (file for file in path.rglob("*") if file.suffix.lower() == ".xml")
+    files = sorted(file for file in found if not any(part.startswith(".") for part in file.relative_to(path).parts))
     if not files:
         raise InputError(f"there are no .xml files in {path}")
     return files

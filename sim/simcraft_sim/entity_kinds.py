@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simcraft_sim.errors import MissionError
-
 # The player's id, and that of no one.
 PLAYER_ID, NOBODY = 0, -1
 
@@ -137,10 +135,3 @@ WIDTH, HEIGHT, EYE, HEALTH, SPEED, PANIC, CHASE, ATTACK_DAMAGE, MOB_ARMOUR, FOLL
 HABITS = np.array([entity.habits for entity in _TABLE], np.uint8)
 LOOKS_LIKE = np.array([ENTITY_NAMED[entity.like or entity.name] for entity in _TABLE], np.uint8)
 OWN_LOOKS = {kind: entity for kind, entity in ENTITY_KINDS.items() if not entity.like}
-
-
-def entity_named(name: str) -> int:
-    """The kind that `DrawEntity` makes."""
-    if ENTITY_NAMED.get(name, PLAYER) in (PLAYER, ITEM, FIREBALL):
-        raise MissionError(f"the entity {name!r} is not simulated; use a mob, MinecartRideable or Arrow")
-    return ENTITY_NAMED[name]

@@ -184,3 +184,12 @@ def item_words(item: int) -> dict[str, str]:
 def item_attributes(item: int) -> dict[str, str]:
     """The XML attributes that name this item."""
     return {"type": ITEM_NAMES[item & ITEM_KIND]} | (item_words(item) if item >> ITEM_META_SHIFT else {})
+
+
+UNSIMULATED_USES = (
+    kinds_named("ender_pearl ender_eye fishing_rod shield chorus_fruit elytra map glass_bottle")
+    + kinds_ending_in("potion", "boat"),
+    kinds_named("painting item_frame armor_stand end_crystal fireworks") + kinds_ending_in("minecart"),
+    kinds_named("saddle lead"),
+)
+"""Items whose use is not simulated: on nothing, on a block, and on a mob."""

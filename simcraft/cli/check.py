@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from simcraft.cli.console import output
-from simcraft_sim.errors import InputError
+from simcraft.files import missions_in
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,19 +16,11 @@ def run(given: Namespace) -> dict[str, Any]:
     from simcraft_sim.checking import problems_of
 
     files = []
-    for path in [path for name in given.files for path in _missions_in(name)]:
+    for path in [str(path) for name in given.files for path in missions_in(Path(name))]:
         problems = problems_of(path)
         supported = all(problem.kind == "approximated" for problem in problems)
         files.append({"path": path, "supported": supported, "problems": [each._asdict() for each in problems]})
     return {"files": files}
-
-
-def _missions_in(name: str) -> list[str]:
-    if not Path(name).is_dir():
-        return [name]
-    if not (found := sorted(str(path) for path in Path(name).rglob("*.[xX][mM][lL]"))):
-        raise InputError(f"the folder {name} holds no .xml files")
-    return found
 
 
 def show(result: dict[str, Any]) -> None:

@@ -44,7 +44,11 @@ def print_scores(heading: str, scores: Mapping[str, Mapping[str, Any]]) -> None:
     forms |= figures
     rows = ([name, *(format(score[key], form) for key, form in forms.items())] for name, score in scores.items())
     names = (key.removeprefix("mean_").replace("_", " ") for key in figures)
-    print_table([heading, "success", "died", "timed out", "return", "steps", *names], rows)
+    print_table([heading, "success", "failed", "timed out", "return", "steps", *names], rows)
+
+
+def levels_heading(count: int, result: Mapping[str, Any]) -> str:
+    return f"{count:,} {'unseen levels' if result['unseen'] else 'episodes of its own levels'}"
 
 
 def interval(difference: Mapping[str, Any]) -> str:

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from simcraft.cli.console import interval, output, print_scores, working
+from simcraft.cli.console import interval, levels_heading, output, print_scores, working
 from simcraft.cli.flags import add_malmo, malmo_of, malmo_words
 from simcraft.cli.learning import (
     GAME_STEPS,
@@ -132,7 +132,7 @@ def _compare(training: "Training", before: "Transfer", after: "Transfer") -> dic
 
 def show(result: dict[str, Any]) -> None:
     output.print(f"Tuned for {result['seconds']:.0f} s and {result['steps']:,} steps on {result['device']}.")
-    heading = f"{result['after']['episodes']:,} unseen levels, in the {result['played_in']}"
+    heading = f"{levels_heading(result['after']['episodes'], result)}, in the {result['played_in']}"
     print_scores(heading, {name: result[name] for name in ("before", "after")})
     lines = [
         f"Difference: {interval(result['difference'])}.",

@@ -14,7 +14,7 @@ from simcraft.cli.flags import add_fields, given_fields
 from simcraft.files import latest_path, unused_path
 from simcraft.learn.runs import Run, RunFolder
 from simcraft.learn.settings import PPOSettings
-from simcraft_sim.errors import InputError, RunError
+from simcraft_sim.errors import InputError, RunError, WorldFaultError
 
 if TYPE_CHECKING:
     from simcraft.learn.curve import Point
@@ -83,6 +83,8 @@ def check_plan(plan: Run, device: str) -> None:
 def resumable(command: str) -> Iterator[None]:
     try:
         yield
+    except WorldFaultError:  # it would only happen again
+        raise
     except (KeyboardInterrupt, RunError) as error:
         error.add_note(f"go on with: {command}")
         raise

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from simcraft.cli.console import output, print_scores, working
+from simcraft.cli.console import levels_heading, output, print_scores, working
 from simcraft.cli.flags import add_malmo, add_options, malmo_of, malmo_words, stored_name, task_of
 from simcraft.cli.learning import (
     GAME_STEPS,
@@ -134,7 +134,7 @@ def show(result: dict[str, Any]) -> None:
     where = "" if result["played_in"] == "simulator" else f" in the {result['played_in']}"
     output.print(f"Trained{where} for {result['seconds']:.1f} s and {result['steps']:,} steps on {result['device']}.")
     rows = {"trained": result} | {name: result[name] for name in ("expert", "random") if name in result}
-    print_scores(f"{result['episodes']:,} unseen levels{', simulated' if where else ''}", rows)
+    print_scores(levels_heading(result["episodes"], result) + ", simulated" * bool(where), rows)
     if "training_levels" in result:
         print_scores("its training levels", {"trained": result["training_levels"]})
     output.print(f"Run:   {result['run']}\nCurve: {result['curve']}\nGIF:   {result['gif']}")

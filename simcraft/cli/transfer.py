@@ -5,7 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from simcraft.cli.console import interval, output, print_scores, progress_bar, working
+from simcraft.cli.console import interval, levels_heading, output, print_scores, progress_bar, working
 from simcraft.cli.flags import add_malmo, add_player, malmo_of, player_of
 from simcraft.files import latest_path, unused_path
 from simcraft.games import STAND_IN_NOTE
@@ -83,7 +83,7 @@ def failed(result: dict[str, Any]) -> bool:
 def show(result: dict[str, Any]) -> None:
     there, partings, lag = "stand-in" if result["stand_in"] else "game", result["partings"], result["lag"]
     print_scores(
-        f"{result['game']['episodes']:,} unseen levels", {"simulator": result["simulator"], there: result["game"]}
+        levels_heading(result["game"]["episodes"], result), {"simulator": result["simulator"], there: result["game"]}
     )
     fields = ", ".join(partings["rule_fields"])
     lines = [

@@ -113,7 +113,11 @@ class Training:
         plot(self.curve, f"{task.name}: episodes during training in the {self.run.played_in}", folder.curve)
         viewer.save_gif(viewer.film(task, folder.policy(), episodes=3), folder.gif, task.frame_ms)
         files = {"run": str(folder.path), "curve": str(folder.curve), "gif": str(folder.gif)}
-        where = {"played_in": self.run.played_in, "stand_in": self.run.played_in == "stand-in"}
+        where = {
+            "unseen": task.has_unseen_levels,
+            "played_in": self.run.played_in,
+            "stand_in": self.run.played_in == "stand-in",
+        }
         return files | where | {"seconds": self.seconds, "steps": self.steps, "dropped": self.learner.dropped}
 
     def _advance(self, interrupted: threading.Event) -> Point | None:

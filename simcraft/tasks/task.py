@@ -170,6 +170,10 @@ class Task(Generic[OptionsT]):
             )
         return Box(-1, 1, verbs.shape[1:], np.float32)
 
+    @property
+    def has_unseen_levels(self) -> bool:
+        return self.pool is None or self.held_out > 0
+
     def random_actions(self, random: np.random.Generator, *shape: int) -> NDArray[Any]:
         """An array of this shape of actions, drawn uniformly."""
         if self.continuous:

@@ -186,6 +186,7 @@ class Transfer:
             "format": FORMAT,
             **self.plan,
             "stand_in": any(pair.stand_in for pair in pairs),
+            "unseen": self.task.has_unseen_levels,
             "clients": sorted({pair.client for pair in pairs}),
             "simulator": summary(simulator),
             "game": summary(game),

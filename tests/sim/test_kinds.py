@@ -1,8 +1,5 @@
-import pytest
-
 from simcraft_sim.camera.looks import entity_look
-from simcraft_sim.entity_kinds import ENTITY_KINDS, ENTITY_NAMED, ZOMBIE, entity_named
-from simcraft_sim.errors import MissionError
+from simcraft_sim.entity_kinds import ENTITY_KINDS, ENTITY_NAMED, ZOMBIE
 from simcraft_sim.item_kinds import ITEM_KINDS, item_attributes, item_of, item_words
 
 
@@ -23,12 +20,6 @@ def test_words_that_an_item_lacks_are_ignored():
     assert item_of("log", variant="acacia") == 17
     assert item_words(item_of("fish") | 1 << 12) == {}
     assert item_of("lava") == 0
-
-
-@pytest.mark.parametrize("name", ["Boat", "PrimedTnt", "Player", "Item"])
-def test_things_that_are_not_simulated_are_refused_by_name(name):
-    with pytest.raises(MissionError, match=name):
-        entity_named(name)
 
 
 def test_kinds_fit_a_mask_and_the_cameras_looks():

@@ -29,7 +29,7 @@ GAME_RULES = (
     "mobGriefing",
     "naturalRegeneration",
 )
-DAYLIGHT_CYCLE, FIRE_TICK, MOB_LOOT, MOB_SPAWNING, TILE_DROPS, MOB_GRIEFING, REGENERATION = (
+DAYLIGHT_CYCLE, FIRE_TICK, MOB_LOOT, _, TILE_DROPS, MOB_GRIEFING, REGENERATION = (
     1 << bit for bit in range(len(GAME_RULES))
 )
 

@@ -8,7 +8,16 @@ from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import items
 from simcraft_sim.entity_kinds import COW, ENTITY_NAMED, MINECART, SHEEP
 from simcraft_sim.errors import Fault
-from simcraft_sim.item_kinds import HOE, ITEM_META_SHIFT, KINDS, SHOVEL, TOOL, WORN_IN, kinds_ending_in, kinds_named
+from simcraft_sim.item_kinds import (
+    HOE,
+    ITEM_META_SHIFT,
+    KINDS,
+    SHOVEL,
+    TOOL,
+    UNSIMULATED_USES,
+    WORN_IN,
+    kinds_named,
+)
 from simcraft_sim.minecraft.bodies import ADVENTURE, CREATIVE, Entity, Player
 from simcraft_sim.minecraft.boxes import Point, eyes, floor
 from simcraft_sim.minecraft.cells import cell_at, kind_at, traits
@@ -36,10 +45,8 @@ MOOSHROOM = ENTITY_NAMED["MushroomCow"]
 # Uses that are not simulated, by what they need in view. What is lobbed is only spent.
 ON_NOTHING, ON_BLOCK, ON_MOB, LOBBED = range(1, 5)
 _USES = np.zeros(KINDS, np.uint8)
-_USES[kinds_named("ender_pearl ender_eye fishing_rod shield chorus_fruit elytra map glass_bottle")] = ON_NOTHING
-_USES[kinds_ending_in("potion", "boat")] = ON_NOTHING
-_USES[kinds_named("painting item_frame armor_stand end_crystal fireworks") + kinds_ending_in("minecart")] = ON_BLOCK
-_USES[kinds_named("saddle lead")] = ON_MOB
+for _needs, _kinds in enumerate(UNSIMULATED_USES, ON_NOTHING):
+    _USES[_kinds] = _needs
 _USES[kinds_named("egg snowball experience_bottle")] = LOBBED
 
 

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 
 from simcraft_sim.blocks import BY_KIND, BY_NAME, KIND
-from simcraft_sim.entity_kinds import ENTITY_KINDS, ENTITY_NAMED
+from simcraft_sim.entity_kinds import ENTITY_KINDS, ENTITY_NAMED, MINECART
+from simcraft_sim.item_kinds import ITEM_NAMES, UNSIMULATED_USES
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.decorators import sketch
 from simcraft_sim.mission.flat import flat_world
 from simcraft_sim.mission.orders.words import warn_once
 
 _BLOCKS = {name: f"{name}: {block.approximated}" for name, block in BY_NAME.items() if block.approximated}
+UNUSABLE = {"bow", ENTITY_KINDS[MINECART].name, *(ITEM_NAMES[kind] for kinds in UNSIMULATED_USES for kind in kinds)}
+_BONE_MEAL = "dye", "WHITE"
 _ENTITIES = {
     name: f"{name}: {lacks}" for name, kind in ENTITY_NAMED.items() if (lacks := ENTITY_KINDS[kind].approximated)
 }
@@ -38,8 +41,22 @@ def approximated(mission: xml.Mission) -> Iterator[tuple[object, str]]:
     for thing in mission.inventory.things if mission.inventory else ():
         if thing.type in _BLOCKS:
             yield thing, _BLOCKS[thing.type]
+    yield from ((element, cannot_use(name)) for element, name in unusable(mission))
     if mission.ender_box and mission.ender_box.things:
         yield mission.ender_box, "ender chests hold nothing"
+
+
+def unusable(mission: xml.Mission) -> Iterator[tuple[object, str]]:
+    """What the mission gives or draws on which the use key would stop the world."""
+    if any(isinstance(handler, xml.ContinuousMovementCommands) for handler in mission.handlers):
+        loose = (draw for draw in mission.draws if isinstance(draw, xml.DrawItem | xml.DrawEntity))
+        for thing in (*(mission.inventory.things if mission.inventory else ()), *loose):
+            if thing.type in UNUSABLE or (thing.type, getattr(thing, "colour", None)) == _BONE_MEAL:
+                yield thing, thing.type
+
+
+def cannot_use(name: str) -> str:
+    return f"{name}: using it is not simulated and stops a run, so a task has no `use` among its default actions"
 
 
 def _of_draw(draw: xml.Drawing) -> Iterator[str]:

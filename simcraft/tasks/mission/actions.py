@@ -1,13 +1,13 @@
 """The actions that follow from a mission's command handlers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from simcraft_sim.backend import read_command
 from simcraft_sim.errors import InputError
-from simcraft_sim.item_kinds import HOTBAR_SLOTS
 from simcraft_sim.malmo.handlers import HandlerTable
 from simcraft_sim.mission import elements as xml
+from simcraft_sim.mission.orders import name_key
 
 DISCRETE, CONTINUOUS = xml.DiscreteMovementCommands.__name__, xml.ContinuousMovementCommands.__name__
 _WAYS = ("north", "south", "west", "east")
@@ -28,9 +28,8 @@ def takers(handlers: HandlerTable) -> dict[str, str]:
     return {verb.lower(): handler for handler, verbs in reversed(handlers.verbs.items()) for verb in verbs}
 
 
-def default_actions(mission: xml.Mission, handlers: HandlerTable) -> list[str]:
+def default_actions(missions: Sequence[xml.Mission], taken: dict[str, str]) -> list[str]:
     """One command each, as a script would send it, since quotas and rewards count commands."""
-    taken = takers(handlers)
     discrete = _ARGUMENTS[DISCRETE] | ({} if "jumpmove" in taken else _LEAPS)
     arguments = _ARGUMENTS | {DISCRETE: discrete}
     actions = [
@@ -39,32 +38,35 @@ def default_actions(mission: xml.Mission, handlers: HandlerTable) -> list[str]:
         for verb, values in verbs.items()
         for value in values * (taken.get(verb) == kind)
     ]
-    carried = {thing.slot for thing in (mission.inventory or xml.Inventory()).things if thing.slot < HOTBAR_SLOTS}
+    carried = {thing.slot for each in missions if each.inventory for thing in each.inventory.things}
     actions += [f"{verb} 1" for slot in sorted(carried) if (verb := f"hotbar.{slot + 1}") in taken and carried != {0}]
-    return actions + _recipes(mission, taken) or [""]
+    return actions + _recipes(missions, taken) or [""]
 
 
-def _recipes(mission: xml.Mission, taken: dict[str, str]) -> list[str]:
+def _recipes(missions: Sequence[xml.Mission], taken: dict[str, str]) -> list[str]:
     """Commands that make what the mission pays for."""
-    wanted = {
-        name for handler in mission.handlers for spec in getattr(handler, "items", ()) for name in spec.type.split()
-    }
+    handlers = (handler for mission in missions for handler in mission.handlers)
+    wanted = {name for handler in handlers for spec in getattr(handler, "items", ()) for name in spec.type.split()}
     verbs = [verb for verb in ("craft", "craftNearby", "smeltNearby") if verb.lower() in taken]
     return [f"{verb} {name}" for verb in verbs for name in sorted(wanted)]
 
 
-def steering(handlers: HandlerTable) -> list[str]:
+def steering(taken: dict[str, str]) -> list[str]:
     """One row, with a line for each continuous command."""
-    taken = takers(handlers)
     if not (lines := [f"{verb} 0" for verb in _ARGUMENTS[CONTINUOUS] if taken.get(verb) == CONTINUOUS]):
         raise InputError("continuous needs a mission with <ContinuousMovementCommands>; leave it out")
     return ["\n".join(lines)]
 
 
-def unnamed(commands: Sequence[str], agent: str) -> tuple[str, ...]:
-    """With `@p` for the agent's name in slash commands, since the bridge renames it."""
-    own_name = re.compile(rf"(?<= ){re.escape(agent)}(?!\S)")
-    return tuple(own_name.sub("@p", command) if "/" in command else command for command in commands)
+def unnamed(commands: Iterable[str], agent: str) -> tuple[str, ...]:
+    """With `@p` where a slash command selects the agent by its name, since the bridge renames it."""
+    own_name = re.compile(rf"(?<= ){re.escape(agent)}(?!\S)", re.IGNORECASE)
+
+    def rewritten(line: str) -> str:
+        order = read_command(line).order
+        return own_name.sub("@p", line, 1) if order is not None and order["who"]["name"] == name_key(agent) else line
+
+    return tuple("\n".join(map(rewritten, command.splitlines())) for command in commands)
 
 
 def check_actions(actions: Sequence[str], handlers: HandlerTable) -> None:

@@ -11,14 +11,13 @@ from simcraft.tasks.mission.room import blocks_of, bounds_of
 from simcraft.tasks.mission.senses import ENTITY_NUMBERS, RAY_NUMBERS, STATS
 from simcraft_sim.blocks import AIR, BY_KIND, BY_NAME, KIND
 from simcraft_sim.camera.looks import entity_look, kinds_of
-from simcraft_sim.entity_kinds import ENTITY_KINDS, ENTITY_NAMED, UNKNOWN_ENTITY
+from simcraft_sim.entity_kinds import ENTITY_NAMED, UNKNOWN_ENTITY
 from simcraft_sim.entity_kinds import ITEM as ITEM_ENTITY
-from simcraft_sim.item_kinds import HOTBAR_SLOTS, ITEM_KIND, ITEM_KINDS, ITEM_NAMES, KINDS
+from simcraft_sim.item_kinds import HOTBAR_SLOTS, ITEM_KINDS, KINDS
 from simcraft_sim.malmo.handlers import HandlerTable, grid_cells
 from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.flat import flat_world
-from simcraft_sim.mission.level import ITEM
-from simcraft_sim.mission.orders import SUMMON
+from simcraft_sim.mission.orders import FILL
 
 Part = Literal["stats", "readings", "grids", "entities", "ray", "inventory"]
 PARTS: tuple[Part, ...] = get_args(Part)
@@ -34,20 +33,18 @@ MOST_SIGHTS = 7
 
 class Layout:
     def __init__(self, pool: Pool, handlers: HandlerTable, wanted: Collection[Part], nearest: int) -> None:
-        mission, draws, orders = pool.variants[0], pool.draws, pool.orders
+        mission, orders = pool.variants[0], pool.orders
         self._pool, self._readings = pool, handlers.readings
         self._named = list(dict.fromkeys(name for variant in pool.variants for name in _types_named(variant)))
         ground = [state & KIND for state in flat_world(mission.world.generator_string).layers if state != AIR][-1:]
-        drawn = np.unique(blocks_of(pool)["state"] & KIND).tolist()
+        drawn = np.unique(np.r_[blocks_of(pool)["state"], orders["state"][orders["what"] == FILL]] & KIND).tolist()
         names = [*filter(BY_NAME.__contains__, self._named), *(BY_KIND[kind].name for kind in (*drawn, *ground))]
         self.blocks = [OTHER, *dict.fromkeys(name.removeprefix("flowing_") for name in names if name != "air")]
         """What each cell's ones and zeros stand for. Air is all zeros."""
 
         carried = (thing.type for each in pool.variants for thing in (each.inventory or xml.Inventory()).things)
-        lying = (ITEM_NAMES[kind] for kind in np.unique(draws["state"][draws["shape"] == ITEM] & ITEM_KIND).tolist())
-        mobs = (ENTITY_KINDS[kind].name for kind in np.unique(orders["kind"][orders["what"] == SUMMON]).tolist())
         paid_for = (name for name in self._named if name in ITEM_KINDS or name in ENTITY_NAMED)
-        self.things = [OTHER, *dict.fromkeys(itertools.chain(mobs, lying, carried, paid_for))]
+        self.things = [OTHER, *dict.fromkeys(itertools.chain(pool.summoned, pool.lying, carried, pool.given, paid_for))]
         """Likewise for entities and items."""
 
         def found(part: Part) -> list[Any]:
@@ -88,7 +85,7 @@ class Layout:
     def sights(self) -> tuple[tuple[int, ...], ...]:
         """Items, mobs, and then the blocks that handlers name, before the others."""
         mobs = {int(entity_look(ENTITY_NAMED[name])) for name in self.things if name in ENTITY_NAMED}
-        lying = [(int(entity_look(ITEM_ENTITY)),)] * bool(np.any(self._pool.draws["shape"] == ITEM))
+        lying = [(int(entity_look(ITEM_ENTITY)),)] * bool(self._pool.lying)
         groups = [*lying, *[tuple(sorted(mobs))] * bool(mobs), *(kinds_of(name) for name in self.blocks[1:])]
         return tuple(dict.fromkeys(groups))[:MOST_SIGHTS] or ((AIR,),)
 

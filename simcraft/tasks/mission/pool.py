@@ -9,16 +9,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from simcraft.tasks.mission.actions import unnamed
 from simcraft.tasks.mission.sources import parsed
-from simcraft_sim.blocks import KIND
+from simcraft_sim.blocks import BY_NAME
 from simcraft_sim.compiled.records import Table
+from simcraft_sim.entity_kinds import ENTITY_KINDS
 from simcraft_sim.errors import InputError, MissionError
-from simcraft_sim.item_kinds import ITEM_KIND
+from simcraft_sim.item_kinds import ITEM_KIND, ITEM_NAMES
 from simcraft_sim.mission import elements as xml
-from simcraft_sim.mission.approximations import name_approximations
+from simcraft_sim.mission.approximations import UNUSABLE, name_approximations, unusable
 from simcraft_sim.mission.decorators import drawn_out, is_unseeded
 from simcraft_sim.mission.flat import flat_world
 from simcraft_sim.mission.level import ITEM, SET_UP, levels_of
+from simcraft_sim.mission.orders import GIVE, REPLACE_ITEM, SUMMON
 
 MOST_DRAWS = 1 << 23
 
@@ -40,9 +43,31 @@ class Pool(NamedTuple):
     @property
     def has_blocks_to_carry(self) -> bool:
         """Or anything else that could be placed, without digging for it."""
-        draws, given = self.draws, any(each.inventory and each.inventory.things for each in self.variants)
-        lying = draws["state"][draws["shape"] == ITEM] & ITEM_KIND
-        return given or bool(np.any(lying <= KIND)) or bool(self.orders["spoken"].any())
+        carried = any(each.inventory and each.inventory.things for each in self.variants)
+        return carried or bool(self.given) or not BY_NAME.keys().isdisjoint(self.lying)
+
+    @property
+    def lying(self) -> list[str]:
+        """The items that are drawn."""
+        draws = self.draws
+        return _item_names(draws["state"][draws["shape"] == ITEM])
+
+    @property
+    def given(self) -> list[str]:
+        """The items that set-up commands give."""
+        orders = self.orders
+        return _item_names(orders["item"][np.isin(orders["what"], (GIVE, REPLACE_ITEM))])
+
+    @property
+    def summoned(self) -> list[str]:
+        orders = self.orders
+        return [ENTITY_KINDS[kind].name for kind in np.unique(orders["kind"][orders["what"] == SUMMON]).tolist()]
+
+    @property
+    def unusable(self) -> list[str]:
+        """The things in it on which the use key is not simulated."""
+        named = (name for variant in self.variants for _, name in unusable(variant))
+        return sorted({*named, *UNUSABLE.intersection((*self.lying, *self.given, *self.summoned))})
 
     @property
     def orders(self) -> NDArray[np.void]:
@@ -77,6 +102,10 @@ def pool_of(texts: tuple[str, ...], size: int, held_out: int, set_up: tuple[str,
     return Pool(variants, levels_of(variants[:1]), levels, held_out)
 
 
+def _item_names(items: NDArray[np.uint16]) -> list[str]:
+    return [ITEM_NAMES[kind] for kind in np.unique(items & ITEM_KIND).tolist() if kind]
+
+
 def _are_alike(draws: Sequence[xml.Drawing]) -> bool:
     return draws.count(draws[0]) == len(draws)
 
@@ -86,8 +115,9 @@ def _drawing(mission: xml.Mission, draws: tuple[xml.Drawing, ...]) -> xml.Missio
 
 
 def _with_set_up(mission: xml.Mission, commands: tuple[str, ...]) -> xml.Mission:
-    own = (mission.description or "").partition(SET_UP)[2]
-    return dataclasses.replace(mission, description="\n".join([SET_UP, own, *commands]))
+    own = (mission.description or "").partition(SET_UP)[2].splitlines()
+    lines = (f"chat {line.strip().removeprefix('chat ')}" for line in (*own, *commands) if line.strip())
+    return dataclasses.replace(mission, description="\n".join([SET_UP, *unnamed(lines, mission.name)]))
 
 
 def _check_ground(missions: Sequence[xml.Mission]) -> None:

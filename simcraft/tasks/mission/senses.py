@@ -6,7 +6,19 @@ import numpy as np
 
 from simcraft.tasks.bearings import clamped, right_and_ahead
 from simcraft.tasks.task import FAILED, LASTED, PLAYING, SUCCEEDED, TIMED_OUT
-from simcraft_sim.backend import DIED, QUIT, QUOTA, RUNNING, SEES_BLOCK, SEES_ENTITY, TIME_UP, Senses
+from simcraft_sim.backend import (
+    CAUGHT,
+    DIED,
+    OBTAINED,
+    QUOTA,
+    REACHED,
+    RUNNING,
+    SEES_BLOCK,
+    SEES_ENTITY,
+    TIME_UP,
+    TOUCHED,
+    Senses,
+)
 from simcraft_sim.blocks import KIND
 from simcraft_sim.compiled.kernels import inline_rule, rule
 from simcraft_sim.compiled.records import F32, F64, I16, I32, U64, Array, Record, Span, items
@@ -20,6 +32,7 @@ STATS = 15 + 4 * len(WAVES)
 ENTITY_NUMBERS, RAY_NUMBERS = 5, 3
 FAST, TURNING = 0.4, 30.0  # blocks and degrees a tick
 NEAR, HANDFUL = 8.0, 4.0
+_GOALS = REACHED | CAUGHT | OBTAINED
 
 
 class Settings(Record, read_only=True):
@@ -34,7 +47,9 @@ class Settings(Record, read_only=True):
     z_scale: F64
     time_scale: F64
     goals: U64
-    """The descriptions that are successes, or 0 for any quit that pays."""
+    """The descriptions that are successes, or 0 to go by the ending and its reward."""
+    least_reward: F32
+    """Of a step that is not punished."""
     max_steps: I32
     readings_at: I32
     grids_at: I32
@@ -78,7 +93,9 @@ def score(settings: Settings, memory: Memory, senses: Senses) -> tuple[float, in
     if ending & DIED:
         return reward, FAILED
     clocked = not ending & ~(TIME_UP | QUOTA)
-    won = senses.descriptions & settings.goals != 0 if settings.goals else reward > 0 and not (clocked or ending & QUIT)
+    # A block is as often a pit as a goal, so touching one must pay.
+    won = (ending & TOUCHED != 0 and reward > 0) or (ending & _GOALS != 0 and reward >= settings.least_reward)
+    won = senses.descriptions & settings.goals != 0 if settings.goals else won
     if clocked:
         return reward, LASTED if won else TIMED_OUT
     return reward, SUCCEEDED if won else FAILED

@@ -1,10 +1,15 @@
 """What `xml=` may be, as the texts of missions. A run keeps those, and so needs none of the files."""
 
+import contextlib
 import functools
-from collections.abc import Callable
+import inspect
+import random
+from collections.abc import Callable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from simcraft.files import missions_in
 from simcraft_sim.errors import InputError, MissionError
@@ -18,7 +23,8 @@ parsed = functools.lru_cache(MOST_LEVELS)(parse_mission)
 
 
 def texts_of(source: Any) -> list[str]:
-    """From XML, a `Mission`, a file, a folder, or a list of those."""
+    """From XML, a `Mission` or `MissionSpec`, a file, a folder, or a list of those."""
+    source = source.getAsXML(False) if hasattr(source, "getAsXML") else source
     if isinstance(source, str) and "<" in source:
         parsed(source)
         return [source]
@@ -35,10 +41,28 @@ def texts_of(source: Any) -> list[str]:
 
 
 def texts_from(function: Callable[[int], Any], count: int) -> list[str]:
+    try:
+        inspect.signature(function).bind(0)
+    except TypeError:
+        raise InputError("the function xml must take one argument, the seed") from None
     texts = []
     for seed in range(count):
         try:
-            texts += texts_of(function(seed))
+            with _seeded(seed):
+                texts += texts_of(function(seed))
         except MissionError as error:
             raise MissionError(f"the mission for seed {seed}: {error}") from None
     return texts
+
+
+@contextlib.contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """Most such functions draw from the global generators, and a seed must still fix its level."""
+    own, numpys = random.getstate(), np.random.get_state()  # noqa: NPY002
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        random.setstate(own)
+        np.random.set_state(numpys)  # noqa: NPY002

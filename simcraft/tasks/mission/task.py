@@ -14,7 +14,7 @@ from pydantic import BeforeValidator, Field
 from simcraft.checked import checked, option
 from simcraft.tasks.mission import actions, senses
 from simcraft.tasks.mission.layout import HANDLERS, PARTS, Layout, Part
-from simcraft.tasks.mission.pool import pool_of
+from simcraft.tasks.mission.pool import Pool, pool_of
 from simcraft.tasks.mission.room import bounds_of, capacity_for
 from simcraft.tasks.mission.sources import MOST_LEVELS, parsed, texts_from, texts_of
 from simcraft.tasks.task import Options, Task, check_ground
@@ -23,12 +23,16 @@ from simcraft_sim.compiled.records import Table
 from simcraft_sim.errors import InputError, MissionError
 from simcraft_sim.malmo.handlers import MS_A_TICK, HandlerTable
 from simcraft_sim.mission import elements as xml
+from simcraft_sim.mission.approximations import cannot_use
 from simcraft_sim.mission.decorators import is_unseeded
 from simcraft_sim.mission.elements import Mission
+from simcraft_sim.mission.orders import FILL
+from simcraft_sim.mission.orders.words import warn_once
 from simcraft_sim.mission.video import lens_of, producers_of
 
 HELD_OUT = 64
 STEERING_TICKS = 4
+SETTING_UP = 5  # ticks, in which a game carries out the set-up
 NEAREST_REACH, FURTHEST_REACH = 8, 24
 
 
@@ -52,7 +56,7 @@ class MissionOptions(Options):
     max_steps: Annotated[int, Field(ge=1, lt=2**31)] = option(10_000, "an episode is cut short after this many")
     parts: Annotated[tuple[Part, ...], BeforeValidator(_words)] = option(PARTS, "which the observation may hold")
     nearest: Annotated[int, Field(ge=1, le=256)] = option(8, "how many of the nearby entities are observed")
-    success: Words = option((), "the quit descriptions that are successes (default: any goal that pays)")
+    success: Words = option((), "the quit descriptions that are successes (default: go by the reward)")
     capacity: Annotated[int, Field(ge=1, le=256)] = option(1, "multiplies the room that each world has to change")
 
 
@@ -83,18 +87,21 @@ class MissionTask(Task[MissionOptions]):
 
     def __init__(self, options: MissionOptions) -> None:
         super().__init__(options)
-        agent = parsed(options.xml[0]).name
-        pool = pool_of(options.xml, options.pool, options.held_out, actions.unnamed(options.set_up, agent))
-        self.variants = tuple(_trimmed(variant, options) for variant in pool.variants)
+        pool = pool_of(options.xml, options.pool, options.held_out, options.set_up)
+        # The bridge clears the last level away by drawing over it, which misses a mob that has left and what chat did.
+        strays = bool(pool.summoned or (pool.orders["what"] == FILL).any()) or any(
+            "/" in each for each in options.actions
+        )
+        self.variants = tuple(_trimmed(variant, options, strays) for variant in pool.variants)
+        self.head_start = SETTING_UP * bool(pool.orders["spoken"].any())
         self.mission, self.pool, self.held_out = self.variants[0], pool.levels, pool.held_out
         descriptions: dict[str, int] = {}
         first, *others = (HandlerTable(variant, descriptions=descriptions) for variant in self.variants)
-        if any(_interface(variant) != _interface(self.mission) for variant in self.variants):
-            raise MissionError("the missions of a pool must have the same command and observation handlers")
+        _check_alike(pool, [first, *others])
 
         actions.check_actions(options.actions, first)
-        usual = actions.steering(first) if options.continuous else actions.default_actions(self.mission, first)
-        self.actions, self.continuous = actions.unnamed(options.actions, agent) or usual, options.continuous
+        self.actions = actions.unnamed(options.actions, self.mission.name) or self._usual_actions(pool, first)
+        self.continuous = options.continuous
         if self.continuous:
             self.actions = ["\n".join(self.actions)]
         ticks = options.ticks or (STEERING_TICKS if actions.CONTINUOUS in actions.takers(first).values() else 1)
@@ -108,6 +115,10 @@ class MissionTask(Task[MissionOptions]):
         self.sights = layout.sights()
         longest = min(max(int(each.table["time_limit"][0]) for each in (first, *others)), options.max_steps * ticks)
         own = {"max_steps": options.max_steps, "time_scale": 1 / longest, "goals": _goals(options, descriptions)}
+        # A late command's cost may fall in the next step.
+        own["least_reward"] = (
+            2 * min(float(first.table["command_reward"][0]), 0) * max(len(each.splitlines()) for each in self.actions)
+        )
         self.settings = Table.of(senses.Settings, **layout.settings(), **own)
         low, high = bounds_of(pool)
         self.reach = int(np.clip(max((high - low)[::2]) * 2 // 3, NEAREST_REACH, FURTHEST_REACH))
@@ -120,6 +131,14 @@ class MissionTask(Task[MissionOptions]):
             "reward_scale": 1 / (max(map(abs, _rewards(self.mission.handlers)), default=0) or 1),
         }
         self.add_camera()
+
+    def _usual_actions(self, pool: Pool, handlers: HandlerTable) -> list[str]:
+        taken = actions.takers(handlers)
+        if taken.get("use") == actions.CONTINUOUS and pool.unusable:
+            del taken["use"]
+            for name in pool.unusable:
+                warn_once(f"Approximated: {cannot_use(name)}.")
+        return actions.steering(taken) if self.options.continuous else actions.default_actions(self.variants, taken)
 
     @functools.cached_property
     def capacity(self) -> Capacity:  # type: ignore[override]
@@ -142,12 +161,13 @@ def _camera_of(mission: xml.Mission) -> dict[str, Any]:
     return {"camera": camera, "resolution": lens[:2], "viewpoint": lens.viewpoint} if kinds else {}
 
 
-def _trimmed(mission: xml.Mission, options: MissionOptions) -> xml.Mission:
+def _trimmed(mission: xml.Mission, options: MissionOptions, needs_new_world: bool) -> xml.Mission:
     """Without the frames and senses that go unread, and with the stats."""
     parts = options.parts if options.observation == "state" else ()
     unread = xml.Producer, xml.ObservationFromFullStats, *(HANDLERS[part] for part in HANDLERS.keys() - set(parts))
     handlers = (_every_tick(handler) for handler in mission.handlers if not isinstance(handler, unread))
-    return dataclasses.replace(mission, handlers=(xml.ObservationFromFullStats(), *handlers))
+    world = dataclasses.replace(mission.world, force_reset=mission.world.force_reset or needs_new_world)
+    return dataclasses.replace(mission, world=world, handlers=(xml.ObservationFromFullStats(), *handlers))
 
 
 def _every_tick(handler: xml.AgentHandler) -> xml.AgentHandler:
@@ -159,10 +179,19 @@ def _every_tick(handler: xml.AgentHandler) -> xml.AgentHandler:
     )
 
 
-def _interface(mission: xml.Mission) -> list[Any]:
-    """What an agent sends and senses. Markers and absolute grids may lie elsewhere in each level."""
-    handlers = HandlerTable(mission)
-    return [actions.takers(handlers), handlers.readings, handlers.blank_senses(0).lengths]
+def _check_alike(pool: Pool, tables: list[HandlerTable]) -> None:
+    """In what an agent sends and senses. Markers and absolute grids may lie elsewhere in each level."""
+    first, *others = (
+        {"commands": actions.takers(each), "distances": each.readings, **each.blank_senses(0).lengths}
+        for each in tables
+    )
+    for row, other in enumerate(others, 1):
+        if differing := [name for name in first if other[name] != first[name]]:
+            number = 1 + pool.levels["handlers"].tolist().index(row)
+            raise MissionError(
+                f"the missions of a pool must have the same command and observation handlers, "
+                f"but number {number} differs from the first in its {differing[0]}"
+            )
 
 
 def _goals(options: MissionOptions, descriptions: dict[str, int]) -> int:

@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import pickle
+import random
 from pathlib import Path
 
 import gymnasium as gym
@@ -143,6 +144,58 @@ def test_each_level_of_a_function_has_its_own_handlers_and_evaluation_gets_those
     assert len(env.task.mission.draws) == 1  # the floor is drawn once
 
 
+def test_a_position_is_a_goal_even_if_it_pays_nothing_but_not_if_it_is_punished():
+    ends = xml.AgentQuitFromReachingPosition((xml.MarkerQuit(0.5, 4, 2.5),))
+    fine = xml.RewardForReachingPosition((xml.MarkerReward(0.5, 4, 2.5, -10, 0.1),))
+    for handlers, expected in (((), (2, -1, True, True)), ((fine,), (2, -11, True, False))):
+        source = mission([], DISCRETE, xml.RewardForSendingCommand(-1), ends, *handlers)
+        assert walk(make(source, actions=SOUTH), 0) == expected
+
+
+def test_a_function_that_draws_from_the_global_generator_is_repeatable_and_leaves_it_alone():
+    before = random.getstate()
+    first, second = (make(lambda _: course(random.randrange(99)), pool=4, held_out=0).task.options.xml for _ in "ab")
+    assert first == second
+    assert len(set(first)) > 1
+    assert random.getstate() == before
+
+
+def test_set_up_shows_at_once_and_nothing_of_an_episode_is_left_in_the_game():
+    pig = xml.DrawEntity(2.5, 4, 0.5, "Pig")
+    ahead = grid((0, -1, 9), (0, -1, 9), absolute=False)
+    bare = mission([pig], DISCRETE, NEARBY, INVENTORY, ahead, set_up=["/give Agent apple"])
+    pit = dataclasses.replace(bare, description=bare.description + "\n/setblock 0 3 9 lava")
+    simulated, bridged = (make([pit, bare], ticks=200, **where) for where in ({}, {"malmo": "stand-in"}))
+    assert simulated.task.layout.blocks == ["other", "lava", "stone"]
+    for seed in range(4):
+        observation, _ = bridged.reset(seed=seed)
+        assert np.array_equal(observation, simulated.reset(seed=seed)[0])
+        assert part(bridged, observation, "grids").tolist() == [0, 1 - seed % 2, seed % 2]
+        assert part(bridged, observation, "inventory")[-1] == pytest.approx(1 / 5)
+        for _ in range(10):  # the pig strays
+            bridged.step(8)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        mission([], CONTINUOUS, inventory=carrying((0, "bow"), (1, "arrow"))),
+        mission([], CONTINUOUS, set_up=["/give @p ender_pearl"]),
+        mission([xml.DrawEntity(0.5, 4, 2.5, "MinecartRideable")], CONTINUOUS),
+    ],
+)
+def test_the_use_key_is_no_default_action_where_it_would_stop_the_run(source):
+    assert "use 1" in make(mission([], CONTINUOUS)).task.actions
+    assert "use 1" not in make(source).task.actions
+
+
+def test_a_folders_hidden_copies_are_no_levels(tmp_path):
+    (tmp_path / ".ipynb_checkpoints").mkdir()
+    for name in ("a.xml", "._a.xml", ".ipynb_checkpoints/a-checkpoint.xml"):
+        (tmp_path / name).write_text(mission_xml(course(0)))
+    assert len(make(tmp_path).task.pool) == 1
+
+
 def test_an_unseeded_decorator_gives_many_levels():
     room = xml.ClassroomDecorator(xml.Specification(9, 7, 9))
     env = make(dataclasses.replace(mission([], CONTINUOUS), decorators=(room,)), pool=32)
@@ -193,9 +246,10 @@ def test_a_file_with_a_function_is_a_pool(tmp_path):
     [
         (None, {}, "needs xml="),
         (3, {}, "path or text"),
+        (lambda: course(0), {}, "one argument"),
         ("absent.xml", {}, "absent.xml: cannot read"),
         (lambda seed: "<Mission" if seed == 2 else course(seed), {}, "seed 2: line 1"),
-        ([course(0), mission([], CONTINUOUS)], {}, "same command and observation handlers"),
+        ([course(0), mission([], CONTINUOUS)], {}, "number 2 differs from the first in its commands"),
         ([mission(), mission(ground="3;7;1;")], {}, "same ground"),
         (course(0), {"actions": "pitch 1"}, "no handler of the mission takes the action 'pitch 1'"),
         (course(0), {"continuous": True}, "ContinuousMovementCommands"),

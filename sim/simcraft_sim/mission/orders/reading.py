@@ -21,7 +21,7 @@ def _talk(*_: str) -> Fields:
 
 
 def _refuse(*_: str) -> Fields:
-    raise MissionError(f"use {', '.join(f'/{name}' for name in SIMULATED)}")
+    raise MissionError(f"remove it; those simulated are {', '.join(f'/{name}' for name in SIMULATED)}")
 
 
 SIMULATED: dict[str, Callable[..., Fields]] = {
@@ -47,7 +47,9 @@ def read_order(line: str) -> Any:
     line = text.decode(errors="ignore")
     name, *words = line.split() or [""]
     try:
-        reader = one_of(_READERS, name[1:] if name.startswith("/") else "", "command")
+        if not name.startswith("/"):
+            raise RejectedError("it must start with a slash")
+        reader = one_of(_READERS, name[1:], "command")
         if len(words) < _fewest_words(reader):
             raise RejectedError("it has too few words")
         return order_with(spoken=True, text=text, **reader(*words))

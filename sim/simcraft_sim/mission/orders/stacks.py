@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from simcraft_sim.blocks import BY_NAME
 from simcraft_sim.errors import MissionError
 from simcraft_sim.item_kinds import DURABILITY, ITEM_KINDS, ITEM_META_SHIFT, MAIN_SLOTS, OFF_HAND, item_of
 from simcraft_sim.mission.orders.record import CLEAR, GIVE, HELD, REPLACE_ITEM
@@ -44,7 +45,9 @@ def replace_item(sort: str, who: str, slot: str, name: str, *rest: str) -> Field
 def _stack(name: str, words: Sequence[str]) -> Fields:
     count, data = padded(words, "1", "0")
     fields = {"amount": whole(count, 1, 64), "item": item_with(name, whole(data, -LARGEST))}
-    tags = read_tags(words[2:])
+    tags, block = read_tags(words[2:]), BY_NAME.get(plain(name))
+    if block and block.approximated:
+        approximated(f"{block.name}: {block.approximated}")
     if "Unbreakable" in tags:
         approximated("an unbreakable item wears out like any other")
     refuse_others(tags, ("Unbreakable", "display", "HideFlags", "RepairCost"))
