@@ -129,7 +129,7 @@ def test_ctrl_c_leaves_a_run_that_resume_continues(run, result):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("train fire-mase", "no task 'fire-mase'; choose from fire-maze"),
+        ("train fire-mase", "no task 'fire-mase'; give a .xml or .py file, or one of fire-maze"),
         ("train fire-maze -o colour=red", "no fire-maze option 'colour'"),
         ("train fire-maze -o size", "NAME=VALUE"),
         ("train fire-maze -o size=big", "size='big'"),

@@ -19,7 +19,8 @@ PROBES = blocks.LAVA, blocks.DIGGING, entities.PICKUP, entities.GHAST
 PROBES += entities.DEFLECTION, entities.BLAST, entities.DISPENSERS
 PROBES += camera.CAMERA, blocks.CHOPPING, blocks.QUARRYING, rooms.CLASSROOM
 PROBES += animals.FENCE, animals.WALKING, animals.PANIC, animals.CATCHING
-(*_, GOAL), START = classroom(*rooms.CLASSROOM.decorators, xml.Placement(0, 0, 0), 0)
+DRAWS, START = classroom(*rooms.CLASSROOM.decorators, 0)
+(GOAL,) = (draw for draw in DRAWS if draw.type == "gold_block")
 EXPECTED = {
     "lava_ticks": 30,
     "lava_reach": 3,
@@ -49,7 +50,7 @@ EXPECTED = {
     "catch_reward": 1,
     "escape_reward": 0,
     "classroom_goal": GOAL.x,
-    "classroom_start": START.x,
+    "classroom_start": START[0],
 }
 AFTERWARDS = Probe(
     "afterwards",

@@ -95,8 +95,8 @@ def test_max_gap_is_a_check(run, result, capsys):
 
 
 def test_other_luck_is_chance_and_never_a_wrong_rule(tmp_path, monkeypatch):
-    start = world.World.start
-    monkeypatch.setattr(world.World, "start", lambda self, seed: start(self, seed // 2))
+    load = world.World.load
+    monkeypatch.setattr(world.World, "load", lambda self, mission, seed: load(self, mission, seed // 2))
     partings = simcraft.measure_transfer(wandering(), MAZE, malmo="stand-in", episodes=40, out=tmp_path)["partings"]
     assert partings["by_chance"] > 30
     assert partings["by_rule"] == 0
@@ -119,9 +119,8 @@ WRONG_RULES = {
 
 @pytest.mark.parametrize("field", WRONG_RULES)
 def test_a_wrong_rule_is_found_behind_other_luck(field, tmp_path, monkeypatch):
-    load, start = world.World.load, world.World.start
-    monkeypatch.setattr(world.World, "load", lambda self, mission: load(self, WRONG_RULES[field](mission)))
-    monkeypatch.setattr(world.World, "start", lambda self, seed: start(self, seed // 2))
+    load = world.World.load
+    monkeypatch.setattr(world.World, "load", lambda self, given, seed: load(self, WRONG_RULES[field](given), seed // 2))
     partings = simcraft.measure_transfer(wandering(), MAZE, malmo="stand-in", episodes=10, out=tmp_path)["partings"]
     assert partings["by_rule"] >= 5
     assert next(iter(partings["rule_fields"])) in (field, *("xz" if field == "y" else ""))
