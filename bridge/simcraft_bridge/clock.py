@@ -74,7 +74,8 @@ class VirtualClock:
 
     def __init__(self) -> None:
         self.start, self.elapsed, self._unwatched_until = int(time.time()), 0, 0
-        self._turns: list[tuple[int, int, Process]] = []
+        self.turns: list[tuple[int, int, Process]] = []
+        """A heap, whose first holds the time of the next."""
         self._order = itertools.count()
 
     def now(self) -> float:
@@ -83,7 +84,7 @@ class VirtualClock:
     def wait(self, signal: threading.Event, seconds: float) -> bool:
         until = self.elapsed + round(seconds * NANOSECONDS)
         while not signal.is_set():
-            if not self._turns or self._turns[0][0] > until:
+            if not self.turns or self.turns[0][0] > until:
                 self.elapsed = until
                 return False
             self._take_turn()
@@ -91,21 +92,21 @@ class VirtualClock:
 
     def advance(self, until: int) -> None:
         """A wait that nothing cuts short."""
-        self._unwatched_until, turns = until, self._turns
+        self._unwatched_until, turns = until, self.turns
         while turns and turns[0][0] <= until:
             self._take_turn()
         self.elapsed = until
 
     def next_turn(self) -> int | None:
-        return self._turns[0][0] if self._turns else None
+        return self.turns[0][0] if self.turns else None
 
     def _take_turn(self) -> None:
-        self.elapsed, _, process = heapq.heappop(self._turns)
+        self.elapsed, _, process = heapq.heappop(self.turns)
         if (pause := next(process, None)) is not None:
-            heapq.heappush(self._turns, (self.elapsed + round(pause * NANOSECONDS), next(self._order), process))
+            heapq.heappush(self.turns, (self.elapsed + round(pause * NANOSECONDS), next(self._order), process))
 
     def run(self, process: Process) -> Callable[[], None]:
-        heapq.heappush(self._turns, (self.elapsed, next(self._order), process))
+        heapq.heappush(self.turns, (self.elapsed, next(self._order), process))
         return process.close
 
     def turns_unwatched(self, seconds: float) -> int:

@@ -45,12 +45,17 @@ class Pace:
         return me.time
 
     def sleep(self, seconds: float) -> None:
-        me, length, now = self._local.caller, round(seconds * NANOSECONDS), self.clock.elapsed
+        me, clock, length = self._local.caller, self.clock, int(seconds * 1e9 + 0.5)
         if length >= MILLISECOND:
             me.polls, me.readings = FREE_POLLS, FREE_READINGS
         elif seconds < 0:
             raise ValueError("sleep length must be non-negative")
-        self._wait(me, (now if now > me.time else me.time) + (length or MICROSECOND))
+        until = (clock.elapsed if clock.elapsed > me.time else me.time) + (length or MICROSECOND)
+        # Scripts sleep many times within a tick, and those sleeps cost them more than the ticks do.
+        if clock.turns and until < clock.turns[0][0] and len(self._players) == 1 and me in self._players:
+            clock.elapsed = until
+        else:
+            self._wait(me, until)
 
     def play(self) -> None:
         self._players.add(self._local.caller)

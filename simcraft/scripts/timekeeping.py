@@ -31,22 +31,23 @@ def _is_script(module: str, file: str) -> bool:
     return package in _players or not installed
 
 
-class _ByCaller:
-    """Not a function, which would become a method in a class that stored it."""
+class _Builtin(staticmethod):  # type: ignore[type-arg]
+    """Like what it replaces, it pickles by name, and does not become a method in a class that stores it."""
 
-    def __init__(self, real: Callable[..., Any], virtual: Callable[..., Any]) -> None:
-        functools.update_wrapper(self, real)
-        self._real, self._virtual = real, virtual
+    def __reduce__(self) -> str:
+        return self.__name__
 
-    def __call__(self, *arguments: Any) -> Any:
+
+def _by_caller(real: Callable[..., Any], virtual: Callable[..., Any]) -> _Builtin:
+    @functools.wraps(real)
+    def call(*arguments: Any) -> Any:
         caller = sys._getframe(1).f_globals
         module = caller.get("__name__", "")
         if (in_game_time := _in_game_time.get(module)) is None:
             in_game_time = _in_game_time[module] = _is_script(module, caller.get("__file__") or "")
-        return (self._virtual if in_game_time else self._real)(*arguments)
+        return virtual(*arguments) if in_game_time else real(*arguments)
 
-    def __reduce__(self) -> str:
-        return self._real.__name__
+    return _Builtin(call)
 
 
 def replace_time() -> None:
@@ -57,5 +58,5 @@ def replace_time() -> None:
         virtual[name] = lambda start=start: start + PACE.read() / NANOSECONDS
         virtual[f"{name}_ns"] = lambda start=start: start * NANOSECONDS + PACE.read()
     for name, function in virtual.items():
-        setattr(time, name, _ByCaller(getattr(time, name), function))
+        setattr(time, name, _by_caller(getattr(time, name), function))
     timeit.default_timer = time.perf_counter

@@ -68,6 +68,7 @@ class Mailbox:
         self._observations, self._frames = 0, Counter[FrameType]()
         self._met, self._met_at = 0, 0.0  # the count and the time when a wait last ended, to foresee the next from
         self._ports: dict[str, int] = {}
+        self._no_news = WorldState(has_mission_begun=True, is_mission_running=True)
 
     def open(self, game: str, interface: str, first_port: int, shapes: Mapping[str, FrameShape]) -> dict[str, int]:
         """Listen for the game, and give the port of each stream."""
@@ -90,6 +91,12 @@ class Mailbox:
     def take(self) -> WorldState:
         if self._listener:
             self._listener.catch_up()
+        state = self.state
+        news = (
+            state.observations or state.rewards or state.video_frames or state.mission_control_messages or state.errors
+        )
+        if state.is_mission_running and not news:  # as most polls find it
+            return self._no_news
         with self._lock:
             state, self.state = self.state, WorldState(self.state.has_mission_begun, self.state.is_mission_running)
         return state
