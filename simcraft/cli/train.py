@@ -80,8 +80,8 @@ def _named(given: Namespace, base: dict[str, Any] | None = None) -> "tuple[str, 
 
 
 def _device(given: Namespace, name: str) -> str:
-    """A user's own rules need not compile for CUDA."""
-    return "cpu" if given.device == "auto" and is_task_file(name) else str(given.device)
+    """A user's own rules need not compile for CUDA, and a mission's take minutes to."""
+    return "cpu" if given.device == "auto" and (name == MISSION or is_task_file(name)) else str(given.device)
 
 
 def _planned(given: Namespace, name: str, task: "Task[Any]", device: str) -> Run:

@@ -1,6 +1,7 @@
 """Microsoft's own client, the `malmo` 0.36 wheel, against our stand-in and under our back end."""
 
 import dataclasses
+import json
 import os
 import pickle
 import subprocess
@@ -104,7 +105,7 @@ def test_it_completes_missions_against_serve(malmo_python):
             start(malmo_python, agent, spec, game.addresses[0])
             for z in (1.5, 2.5):
                 agent.sendCommand("movesouth 1")
-                eventually(lambda z=z: f'"ZPos": {z}' in agent.peekWorldState().observations[-1].text)
+                eventually(lambda z=z: json.loads(agent.peekWorldState().observations[-1].text)["ZPos"] == z)
             agent.sendCommand("movesouth 1")
             state = last_state(agent)
             assert state.rewards[0].getValue() == 97

@@ -68,7 +68,7 @@ def test_a_command_is_read(line):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("/clone 0 0 0 1 1 1 5 5 5", "use /tp"),
+        ("/clone 0 0 0 1 1 1 5 5 5", "remove it; those simulated are /tp"),
         ("/summon tnt", "no tnt here"),
         ("/summon ghast 1 2 3 {ExplosionPower:4}", "leave out the tag ExplosionPower"),
         ("/summon zombie 1 2 3 {IsBaby:1}", "leave out the tag IsBaby"),

@@ -28,6 +28,7 @@ def saved(tmp_path, monkeypatch):
     gym.registry.pop("me/Pits-v0", None)
 
 
+@pytest.mark.filterwarnings("ignore:.*Overriding environment")  # its copy registers the same id
 def test_the_manuals_task_is_short_and_learns_transfers_and_is_tuned(saved, result, refusal):
     assert len(PITS.splitlines()) < 80
     trained = result("train", saved(PITS), "-o", "pits=4", "--steps", 400_000)
