@@ -114,7 +114,7 @@ def test_it_completes_missions_against_serve(malmo_python):
         default = malmo_python.MissionSpec()
         default.timeLimitInSeconds(1000)  # this release writes the number as milliseconds
         default.startAt(0.5, 227, 0.5)
-        default.rewardForReachingPosition(0.5, 227, 1.7, 5, 0.1)
+        default.rewardForReachingPosition(0.5, 227, 1.7, 5, 0.3)  # wider than a stride
         start(malmo_python, agent, default, game.addresses[0])
         agent.sendCommand("move 1")
         assert last_state(agent).rewards[0].getValue() == 5
