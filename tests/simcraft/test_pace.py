@@ -77,3 +77,17 @@ def test_a_watchdog_does_not_move_the_clock_but_is_woken_by_it(monkeypatch):
     paced.sleep(1300)
     watchdog.join(20)
     assert not watchdog.is_alive()
+
+
+def test_short_sleeps_never_pass_a_tick_by():
+    paced, ticks = Pace(), []
+
+    def game():
+        while True:
+            yield 0.05
+            ticks.append(paced.clock.elapsed)
+
+    paced.clock.run(game())
+    for slept in range(1, 201):
+        paced.sleep(0.001)
+        assert len(ticks) == slept // 50

@@ -105,6 +105,17 @@ def test_the_observation_holds_what_each_handler_reports():
     assert list(make(mission(draws, *handlers), parts="ray").task.layout.parts) == ["ray"]
 
 
+def test_the_stats_place_the_player_within_the_levels_bounds():
+    # With their margins, the bounds run from (-2, 0, -2) to (10, 8, 6).
+    source = mission([cuboid("glass", 0, 3, 0, 7, 3, 3)], DISCRETE, at=(6.5, 4, 0.5, 90, 45), server_quits=FIVE_SECONDS)
+    env = make(source, actions=SOUTH)
+    env.reset(seed=0)
+    stats = env.step(0)[0]
+    assert stats[:6] == pytest.approx([2.5 / 6, 0, -0.5 / 4, 1, 0, 0.5], abs=1e-4)
+    assert stats[6:15] == pytest.approx([-1, 0, 0, 0, 0, 1, 1, 1, 0.01], abs=1e-3)  # facing west, south is on the left
+    assert stats[19:23].tolist() == [-0.5, 0.5, -0.5, -0.5]  # x and z are 5/8 and 3/8 of the way through four blocks
+
+
 def test_frames_are_drawn_only_for_pixels_and_are_then_the_missions_own():
     source = mission([], DISCRETE, xml.VideoProducer(64, 48, want_depth=True))
     assert make(source).batch.backend.senses["video"].size == 0
