@@ -3,14 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from simcraft_sim.mission.elements.agent import (
-    AgentHandler,
-    Inventory,
-    ServerQuitFromTimeUp,
-    ServerQuitWhenAnyAgentFinishes,
-)
+from simcraft_sim.mission.elements.agent import AgentHandler
 from simcraft_sim.mission.elements.fields import attribute, nested, text
+from simcraft_sim.mission.elements.inventory import Inventory
 from simcraft_sim.mission.elements.places import Placement
+from simcraft_sim.mission.elements.quits import ServerQuitFromTimeUp, ServerQuitWhenAnyAgentFinishes
 from simcraft_sim.mission.elements.world import Decorator, Drawing, DrawingDecorator, FlatWorldGenerator
 
 _CONDITIONS = "ServerSection/ServerInitialConditions"
