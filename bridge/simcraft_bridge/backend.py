@@ -10,7 +10,7 @@ import numpy as np
 
 from simcraft_bridge.client import Client, ClientLostError
 from simcraft_bridge.colour_check import ColourCheck
-from simcraft_bridge.frames import COLOUR_MAP, FrameFormat, check_size, for_a_window, streams_of
+from simcraft_bridge.frames import COLOUR_MAP, FrameFormat, camera_of, check_size, for_a_window, streams_of
 from simcraft_bridge.observations import MINECRAFT
 from simcraft_bridge.pool import InTurn, call_off, check_anyone_left, executor_for, note_drop
 from simcraft_bridge.staging import Staging
@@ -29,6 +29,14 @@ REMEMBERED = 1024
 
 _Work = dict[int, Callable[[], object]]
 """For each of some worlds, what its client is to do."""
+
+
+def handlers_for(mission: Mission, variants: Sequence[Mission], step_ticks: tuple[int, int] = (1, 1)) -> HandlerTable:
+    """The mission's, with the descriptions of all its variants."""
+    handlers = HandlerTable(mission, step_ticks=step_ticks)
+    for variant in variants:
+        HandlerTable(variant, descriptions=handlers.descriptions)
+    return handlers
 
 
 class MalmoBackend(Backend):
@@ -67,9 +75,7 @@ class MalmoBackend(Backend):
 
         self._staging = staging
         staging(0)  # a mission that no game can play is refused now
-        handlers = HandlerTable(mission, step_ticks=step_ticks)
-        for variant in variants:
-            HandlerTable(variant, descriptions=handlers.descriptions)
+        handlers, self._camera = handlers_for(mission, variants, step_ticks), camera_of(mission)
         self.descriptions = tuple(handlers.descriptions)
         self.senses = handlers.blank_senses(len(clients), max(entities, MAX_ENTITIES))
         self._rows = [self.senses[index] for index in range(len(clients))]
@@ -196,6 +202,9 @@ class MalmoBackend(Backend):
             except InputError:
                 client.hang_up()
                 raise
+        if self._frames and client.episode and (recording := client.episode.recording):
+            recording.camera = self._camera
+            recording.frames += senses["spots"].tobytes() + senses["video"].tobytes()
 
     def state(self) -> list[Any]:
         raise InputError("a game cannot be copied or pickled; make another environment, on other clients")

@@ -10,7 +10,7 @@ from typing import Any
 from simcraft_bridge.frames import streams_of
 from simcraft_bridge.messages import PLAYER_DIED, MissionEnded, parse_xml
 from simcraft_bridge.observations import MINECRAFT, RECENT_COMMANDS, STAND_IN, parse_observation
-from simcraft_bridge.recording import Line, Recording
+from simcraft_bridge.recording import Line, Recording, Step
 from simcraft_bridge.reel import Reel
 from simcraft_bridge.staging import Staging
 from simcraft_bridge.wire import WireError, reward_number, rewards_text
@@ -58,7 +58,7 @@ class Episode:
 
     def absorb(self, state: Any) -> None:
         """Take in a world state, from our client or Microsoft's. Raises `WireError` if the episode is spoilt."""
-        self._observe(list(state.observations))
+        self.observe(list(state.observations))
         if self.reel:
             self.reel.add(state.video_frames)
         paid = [reward for reward in state.rewards if reward.hasValueOnDimension(0)]
@@ -77,10 +77,13 @@ class Episode:
         for message in state.mission_control_messages:
             if "<MissionEnded" in message.text[:100]:
                 self.ended = MissionEnded.of(parse_xml(message.text.encode()))
+                if self.recording:
+                    self.recording.ending = message.text.encode()
         if self.ended and any(code in self.ended.quit_code for code in GAVE_UP):
             raise WireError(f"the mod ended the mission: {self.ended.quit_code}")
 
-    def _observe(self, observations: list[Any]) -> None:
+    def observe(self, observations: list[Any]) -> None:
+        """Take in observations, each of which has its `text`."""
         while observations and not self.first:
             if self.staging.format.is_whole(whole := parse_observation(observations[0].text)):
                 self.first = whole
@@ -128,10 +131,16 @@ class Episode:
         tick = self.tick + bool(ending)  # the last tick sends no observation
         senses["ticks"], senses["reward"], senses["ending"] = tick - self.reported_tick, self.reward, ending
         senses["descriptions"] = sum(1 << bit for bit, word in enumerate(descriptions) if word in words)
+        self._mark_step(self.reward)
         self.reported_tick, self.reward = tick, 0.0
 
     def report_start(self, senses: Any) -> None:
         """The first senses. What has been paid already is left for the first step."""
         self.staging.format.read(self.latest, self._origin, senses)
         senses["ticks"] = senses["reward"] = senses["ending"] = senses["descriptions"] = 0
+        self._mark_step(0.0)
         self.reported_tick = self.tick
+
+    def _mark_step(self, reward: float) -> None:
+        if recording := self.recording:
+            recording.steps.append(Step(len(recording.observations), len(recording.commands), reward, bool(self.ended)))

@@ -28,6 +28,12 @@ def streams_of(mission: xml.Mission) -> list[str]:
     return [type(producer).__name__.removesuffix("Producer") for producer in producers_of(mission)]
 
 
+def camera_of(mission: xml.Mission) -> str:
+    """Equal for missions whose senses hold the same frames."""
+    lens = lens_of(mission)
+    return f"{'+'.join(streams_of(mission))} {lens.width}x{lens.height}x{lens.channels} from viewpoint {lens.viewpoint}"
+
+
 def check_size(mission: xml.Mission) -> None:
     width, height = lens_of(mission)[:2]
     if width % 4 or height % 2:

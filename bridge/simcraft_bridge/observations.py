@@ -86,14 +86,14 @@ class ObservationFormat:
         grids: Sequence[xml.Grid] = getattr(handlers.get(xml.ObservationFromGrid), "grids", ())
         self.grids = [(grid.name, grid_cells(grid)) for grid in grids]
         self._sightings, self._readings = Sightings(mission), Readings(mission)
-        self._keys = {*["XPos"] * self.full_stats, *(grid.name for grid in grids), *self._sightings.needed_keys}
+        self.keys = {*["XPos"] * self.full_stats, *(grid.name for grid in grids), *self._sightings.needed_keys}
         self._grid_text = functools.lru_cache(max(CACHED_CELLS // (1 + sum(dict(self.grids).values())), 1))(
             self._write_grids
         )
 
     def is_whole(self, observation: Mapping[str, Any]) -> bool:
         """Stats, grids and the inventory come from the server, so a mission's first observations may lack them."""
-        return self._keys <= observation.keys()
+        return self.keys <= observation.keys()
 
     def read(self, observation: Mapping[str, Any], first: Mapping[str, Any], senses: Any) -> None:
         """Fill one row of senses with what the observation holds."""
