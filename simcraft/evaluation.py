@@ -44,6 +44,12 @@ def first_seed(seed: int) -> int:
     return EVALUATION_SEEDS + int(seed) * SEED_SPACING
 
 
+def check_count(count: int) -> int:
+    if not 1 <= count <= MAX_EPISODES:
+        raise InputError(f"the number of episodes must be from 1 to {MAX_EPISODES:,}, not {count}")
+    return count
+
+
 def worlds_at_once(task: Task[Any]) -> int:
     return task.capacity.at_most(min(WORLDS_AT_ONCE, pictures_at_once(task)))
 
@@ -53,9 +59,9 @@ def actor_of(policy: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return policy.new_actor() if hasattr(policy, "new_actor") else policy
 
 
-def play(batch: Batch, agent: Agent, seed: int) -> Iterator[NDArray[np.bool_]]:
+def play(batch: Batch, agent: Agent, seed: int | Sequence[int]) -> Iterator[NDArray[np.bool_]]:
     """Play one episode in each world. After the reset and after each step, yields the worlds that took part."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(seed[0] if isinstance(seed, Sequence) else seed)
     if agent == "random":
         agent = lambda _: batch.task.random_actions(random, batch.count)  # noqa: E731
     policy = batch.planner(agent) if isinstance(agent, str) else actor_of(agent)
@@ -72,13 +78,15 @@ def play(batch: Batch, agent: Agent, seed: int) -> Iterator[NDArray[np.bool_]]:
 
 
 def episodes_of(task: Task[Any], agent: Agent, count: int, first: int, levels: Table | None = None) -> NDArray[np.void]:
-    if not 1 <= count <= MAX_EPISODES:
-        raise InputError(f"the number of episodes must be from 1 to {MAX_EPISODES:,}, not {count}")
-    episodes, worlds = np.zeros(count, episode_with(task.figures)), worlds_at_once(task)
-    for start in range(0, count, worlds):
+    return episodes_on(task, agent, range(first, first + check_count(count)), levels)
+
+
+def episodes_on(task: Task[Any], agent: Agent, seeds: Sequence[int], levels: Table | None = None) -> NDArray[np.void]:
+    episodes, worlds = np.zeros(len(seeds), episode_with(task.figures)), worlds_at_once(task)
+    for start in range(0, len(seeds), worlds):
         part = episodes[start : start + worlds]
         batch = Batch(task, len(part), levels=levels)
-        for playing in play(batch, agent, first + start):
+        for playing in play(batch, agent, seeds[start : start + worlds]):
             part["return"] += batch.rewards * playing
             part["steps"] += playing
         part["success"], part["timeout"] = batch.success, batch.truncated & ~batch.success
