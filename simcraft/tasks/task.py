@@ -3,7 +3,7 @@
 import copy
 import dataclasses
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Annotated, Any, ClassVar, Generic, Literal, Protocol, Self, TypeVar, runtime_checkable
@@ -111,6 +111,10 @@ class Task(Generic[OptionsT]):
     """What its user should do about a world that fills a buffer."""
     state_space: Box
     """What `observe` writes: one row, of uint8 or float32."""
+    state_labels: Sequence[Hashable] = ()
+    """A name for each of those numbers, if options change them. `train --from` matches inputs by it."""
+    state_grid: tuple[int, ...] = ()
+    """The height, width and planes of that row, if it is a picture that a network could convolve."""
     state_with_pixels: ClassVar[bool] = False
     """Whether that row, which must then be of uint8, comes with the pixels."""
     sights: tuple[tuple[int, ...], ...] = ()
@@ -120,7 +124,7 @@ class Task(Generic[OptionsT]):
     settings: Table = Table(Nothing, 1)
     training_seconds: float = 10
     learner_settings: Mapping[str, Any] = MappingProxyType({})
-    """The default budget, and changes to the learner's defaults, that suit these options."""
+    """The default budget, and changes to PPO's defaults, that suit these options."""
 
     def __init_subclass__(cls) -> None:
         cls.name = vars(cls).get("name", cls.__name__)
@@ -173,6 +177,10 @@ class Task(Generic[OptionsT]):
     @property
     def has_unseen_levels(self) -> bool:
         return self.pool is None or self.held_out > 0
+
+    def easier(self) -> list[dict[str, Any]]:
+        """A curriculum: changes to the options that keep the observation and the actions, the easiest first."""
+        return []
 
     def random_actions(self, random: np.random.Generator, *shape: int) -> NDArray[Any]:
         """An array of this shape of actions, drawn uniformly."""

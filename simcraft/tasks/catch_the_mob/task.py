@@ -75,6 +75,11 @@ class CatchTheMob(Task[CatchTheMobOptions]):
         if self.channels:  # the animal is mostly out of sight
             self.learner_settings = {**self.learner_settings, "memory": 64}
 
+    def easier(self) -> list[dict[str, Any]]:
+        size, clutter = self.options.size, self.options.clutter
+        pens = dict.fromkeys([(SMALLEST, 0.0), ((SMALLEST + size) // 2, clutter / 2)])
+        return [{"size": each[0], "clutter": each[1]} for each in pens if each != (size, clutter)]
+
     def memories(self, count: int) -> Table:
         return Table(Memory, count, taken=self.options.size)
 

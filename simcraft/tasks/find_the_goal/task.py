@@ -66,6 +66,11 @@ class FindTheGoal(Task[FindTheGoalOptions]):
         }
         self.add_camera()
 
+    def easier(self) -> list[dict[str, Any]]:
+        width, length = self.options.width, self.options.length
+        rooms = dict.fromkeys((min(side, width), min(side, length)) for side in (SMALLEST, 12, 20, LARGEST))
+        return [{"width": room[0], "length": room[1]} for room in rooms if room != (width, length)]
+
     def memories(self, count: int) -> Table:
         return Table(Memory, count)
 

@@ -37,6 +37,8 @@ class Memory(Record):
     exits: Span[Exit]
     chart: Span[U8]
     """Planes of walls, exits and visits, each with a margin for the view."""
+    grids: Span[U8]
+    """The published inputs, if they are observed."""
     sketch: Span[U8]
     queue: Span[U16]
     """The generator's working space."""

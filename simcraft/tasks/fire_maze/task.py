@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field
 
 from simcraft.checked import Share, option
-from simcraft.tasks.fire_maze import generator, imported, planners, senses
+from simcraft.tasks.fire_maze import generator, grids, imported, planners, senses
 from simcraft.tasks.fire_maze.arena import (
     FEET,
     FLOOR,
@@ -33,6 +33,7 @@ from simcraft_sim.mission import elements as xml
 from simcraft_sim.mission.level import Level
 
 ESCAPE, DEATH, WHOLE_TIME = 1.0, -1.0, -0.9  # so running out of time is better than dying, however soon
+EASIER_SIZES = 5, 9, 13, 17, 23
 ITEM, PUBLISHED_ITEM = 0.25, 75.0  # each a quarter of an escape
 
 
@@ -58,11 +59,14 @@ class FireMazeOptions(Options):
     rewards: Literal["escape", "published"] = option(
         "escape", "escape pays for getting out soon; published is Vivere's"
     )
+    inputs: Literal["chart", "published"] = option("chart", "published is Vivere's last four 13x13 grids, and no more")
 
     def __post_init__(self) -> None:
         for name in ("fires", "items"):
             if (count := getattr(self, name)) > self.size:
                 raise ValueError(f"a maze of size {self.size} has room for {self.size} {name}, not {count}")
+        if self.items and self.inputs == "published":
+            raise ValueError("the published inputs cannot show items")
         if self.step_ticks[0] > self.step_ticks[1]:
             raise ValueError(f"step_ticks must give the shortest first, not {self.step_ticks}")
 
@@ -113,6 +117,10 @@ class FireMaze(Task[FireMazeOptions]):
         self.state_space = Box(
             0, np.array(senses.HIGHEST + senses.ITEMS_HIGHEST * bool(options.items), np.uint8), dtype=np.uint8
         )
+        self.state_labels = range(self.state_space.shape[0])
+        if options.inputs == "published":
+            self.observe, self.state_labels, self.state_grid = grids.observe, (), grids.SHAPE
+            self.state_space = Box(0, grids.HIGHEST, (grids.LENGTH,), np.uint8)
         shared = {name: getattr(options, name) for name in ("size", "exits", "fires", "items", "netherrack", "loops")}
         self.settings = Table.of(Settings, **shared, published=published, death_reward=DEATH + step_reward)
         self.training_seconds = 10 if size <= 7 else 60 if size <= 12 else 600
@@ -122,11 +130,19 @@ class FireMaze(Task[FireMazeOptions]):
         self.learner_settings |= {"reward_scale": 0.003} if published else {}
         self.add_camera()
 
+    def easier(self) -> list[dict[str, Any]]:
+        options = self.options
+        # A maze keeps at least one item, since the observation has a plane for them.
+        return [
+            {"size": size, **{name: -(-getattr(options, name) * size // options.size) for name in ("fires", "items")}}
+            for size in EASIER_SIZES
+            if size < options.size
+        ]
+
     def memories(self, count: int) -> Table:
-        size = self.options.size
-        return Table(
-            Memory, count, exits=MAX_EXITS, chart=senses.chart_length(size), sketch=self.side**2, queue=size**2
-        )
+        size, stacked = self.options.size, grids.LENGTH if self.state_grid else 0
+        lengths = {"exits": MAX_EXITS, "chart": senses.chart_length(size), "grids": stacked}
+        return Table(Memory, count, **lengths, sketch=self.side**2, queue=size**2)
 
     def blank_levels(self, count: int, *, whole: bool = True) -> Table:
         options = self.options

@@ -44,6 +44,7 @@ def action_rows(caged: bool) -> tuple[str, ...]:
 
 class Settings(Record):
     ghasts: I32
+    arc: I32
     flying: Bool
     caged: Bool
     command_delay: I32
@@ -107,8 +108,9 @@ def generate(settings: Settings, memory: Memory, level: Level, seed: np.uint64) 
         if settings.caged:
             summons.x, summons.y, summons.z = below(memory.chance, 21) - 9.5, 3.0, -19.5
         else:
-            # Each has a share of the circle to itself, so that none hides or overlaps another.
-            bearing = math.tau * (first + (ghast + uniform(memory.chance) / 2) / settings.ghasts)
+            # Each has a share of the arc to itself, so that none hides or overlaps another.
+            share = first + (ghast + uniform(memory.chance) / 2) / settings.ghasts
+            bearing = math.pi + (share - floor(share) - 0.5) * settings.arc * (math.tau / 360)
             distance = NEAREST + 0.01 + (FURTHEST - NEAREST - 0.02) * uniform(memory.chance)
             summons.x = _rounded(START[0] + distance * math.sin(bearing))
             summons.z = _rounded(START[2] + distance * math.sin(bearing + math.pi / 2))

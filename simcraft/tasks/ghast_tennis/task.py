@@ -33,12 +33,15 @@ class GhastTennisOptions(Options):
     ghasts: Annotated[int, Field(ge=1, le=MOST_GHASTS)] = option(1, "how many at once, from 1 to 6")
     flying: bool = option(False, "ghasts fly, in place of riding minecarts that hang in the air")
     caged: bool = option(False, "the player stands in a cage, and can only turn and attack")
+    arc: Annotated[int, Field(ge=30, le=360)] = option(360, "the degrees, straight ahead, within which ghasts start")
     seconds: Annotated[int, Field(ge=5, le=600)] = option(30, "the time limit")
     actions: Literal["discrete", "continuous"] = option("discrete", "continuous gives each control a number")
 
     def __post_init__(self) -> None:
         if self.caged and (self.flying or self.ghasts > 1):
             raise ValueError("a caged player faces one ghast that does not fly")
+        if self.arc < (360 if self.caged else 30 * self.ghasts):
+            raise ValueError("the arc needs 30 degrees for each ghast, and cannot be set for a caged player")
 
 
 class GhastTennis(Task[GhastTennisOptions]):
@@ -81,9 +84,10 @@ class GhastTennis(Task[GhastTennisOptions]):
             touched=0,
         )
         self.state_space = Box(-1, 1, (senses.width(ghasts),), np.float32)
+        self.state_labels = range(senses.width(ghasts))
         self.settings = Table.of(
             Settings,
-            **{name: getattr(options, name) for name in ("ghasts", "flying", "caged")},
+            **{name: getattr(options, name) for name in ("ghasts", "flying", "caged", "arc")},
             command_delay=self.profile.usual_delay,
         )
         self.training_seconds = 60 if options.flying or ghasts > 1 else 30
@@ -96,6 +100,13 @@ class GhastTennis(Task[GhastTennisOptions]):
             "entropy_weight": 0.01,
         }
         self.add_camera()
+
+    def easier(self) -> list[dict[str, Any]]:
+        """One ghast has a shorter observation than several."""
+        options = self.options
+        still = {"ghasts": min(options.ghasts, 2), "flying": False}
+        stages = [still | {"arc": arc} for arc in sorted({min(arc, options.arc) for arc in (60, 180, 360)})]
+        return [] if options.caged else [stage for stage in stages if not stage.items() <= vars(options).items()]
 
     def memories(self, count: int) -> Table:
         return Table(Memory, count, ghasts=self.options.ghasts, fireballs=2 * FIREBALLS_A_GHAST * self.options.ghasts)

@@ -44,6 +44,12 @@ def highest(hazards: bool, smooth: bool) -> list[int]:
     )
 
 
+def labels(hazards: bool, smooth: bool) -> list[int]:
+    """The planes count from 0, and the bytes after them from -1 down."""
+    planes = CELLS * (PLATES + 1 if hazards else PITS + 1)
+    return [*range(planes), *range(-1, planes - len(highest(hazards, smooth)) - 1, -1)]
+
+
 def layers(hazards: bool) -> tuple[int, int]:
     """The lowest and highest that the grid needs, from the feet: on a hurdle, the track is one lower."""
     return (-2, 1) if hazards else (-1, 0)

@@ -97,6 +97,7 @@ class LavaCorridor(Task[LavaCorridorOptions]):
         self.mission = _mission(options, self.most_steps * len(self.actions[0].splitlines()), len(self.actions) > 3)
         self.capacity = self._capacity()
         self.state_space = Box(0, np.array(senses.highest(hazards, smooth), np.uint8), dtype=np.uint8)
+        self.state_labels = senses.labels(hazards, smooth)
         self.settings = Table.of(
             Settings, length=length, loose=loose, hazards=hazards, smooth=smooth, published=published
         )
@@ -105,6 +106,9 @@ class LavaCorridor(Task[LavaCorridorOptions]):
         self.learner_settings |= {"entropy_weight": 0.05} if hazards else {}  # or it gives up mining before it has paid
         self.learner_settings |= {"reward_scale": 0.05} if published else {}
         self.add_camera()
+
+    def easier(self) -> list[dict[str, Any]]:
+        return [{"length": length} for length in (SHORTEST, 3 * SHORTEST) if length < self.options.length]
 
     def _capacity(self) -> Capacity:
         options, walls = self.options, self.options.length // SPACING + 1

@@ -72,6 +72,7 @@ class WoodHarvest(Task[WoodHarvestOptions]):
         self.figures = tuple(resource.figure for resource in resources)
         self.mission, self.capacity = _mission(options, resources), self._capacity()
         self.state_space = Box(0, 255, (1 + len(resources),), np.uint8)
+        self.state_labels = range(1 + len(resources))
         blocks = [resource.block for resource in resources] + ["leaves", "lava"] * wooded
         self.sights = (*map(kinds_of, blocks), (entity_look(ITEM),))
         self.settings = Table.of(
@@ -85,6 +86,13 @@ class WoodHarvest(Task[WoodHarvestOptions]):
         self.learner_settings = {**self.learner_settings, "discount": 0.97, "gae_lambda": 0.85, "entropy_weight": 0.01}
         # Without a memory, a policy that is stuck, as among leaves, sees the same frame, and stays stuck.
         self.learner_settings |= {"memory": 64} if wooded or quarry else {}
+
+    def easier(self) -> list[dict[str, Any]]:
+        """Trees stand close, and an episode is short."""
+        options = self.options
+        most, seconds = MOST_OAKS if options.terrain == "forest" else MOST_TREES, -(-options.seconds // 4)
+        counts = most, (most + options.trees) // 2
+        return [{"trees": trees, "seconds": seconds, "goal": -(-options.goal // 4)} for trees in counts]
 
     def _capacity(self) -> Capacity:
         """A player who digs through the wall can go on digging outside, and lava that is let out can burn a forest."""
