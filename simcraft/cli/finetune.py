@@ -15,6 +15,7 @@ from simcraft.cli.learning import (
     add_learning,
     check_plan,
     folder_of,
+    inheriting,
     planned,
     resumable,
     resumed,
@@ -23,7 +24,7 @@ from simcraft.cli.learning import (
 from simcraft.cli.transfer import run_with_progress
 from simcraft.games import STAND_IN_NOTE, Malmo
 from simcraft.learn.runs import Run, RunFolder
-from simcraft.learn.settings import FINE_TUNING_SETTINGS, NETWORK_SETTINGS
+from simcraft.learn.settings import FINE_TUNING_SETTINGS
 from simcraft.profiles import as_profile
 from simcraft_sim.errors import InputError
 
@@ -59,14 +60,13 @@ def run(given: Namespace) -> dict[str, Any]:
         folder = folder_of(given, beside.with_name(f"{beside.name}-tuned"))
         plan = _resumed(given, folder) if given.resume else _planned(given, parent)
         check_plan(plan, device)
-        pretrained = None if given.resume and folder.checkpoint.exists() else parent.policy().network
     words = ["simcraft", "finetune", str(given.source), "--resume", "--out", str(folder.path), *malmo_words(given)]
     words += ["--episodes", str(given.episodes)] if given.episodes else []
     with players_at(malmo, plan.make_task()) as players:
         if not given.resume:
             folder.create(plan)
         with resumable(shlex.join(words)):
-            training = Training(plan, folder, device, players, pretrained)
+            training = Training(plan, folder, device, players)
             assert training.learner.anchor
             before = _score(training, training.learner.anchor, "before", malmo, given.episodes, players.game)
             players.game = before.pairs[0].played_in
@@ -78,19 +78,21 @@ def run(given: Namespace) -> dict[str, Any]:
 
 
 def _planned(given: Namespace, parent: RunFolder) -> Run:
+    from simcraft.learn.sizing import default_settings
+
     stored = parent.read()
-    settings = dataclasses.asdict(stored.settings) | FINE_TUNING_SETTINGS
-    fields = {"task": stored.task, "options": _options(given, stored), "algo": stored.algo, "parent": str(parent.path)}
-    plan = planned(given, settings, {"steps": GAME_STEPS}, **fields, played_in="unknown")
-    for name in NETWORK_SETTINGS:
-        if getattr(plan.settings, name) != getattr(stored.settings, name):
-            raise InputError(f"fine-tuning keeps the run's network; leave out --{name}")
-    return plan
+    algo = stored.algo if stored.algo in FINE_TUNING_SETTINGS else "ppo"
+    own = vars(stored.settings) if algo == stored.algo else default_settings(stored.make_task(), "cpu")
+    settings = own | inheriting(given, parent, algo) | FINE_TUNING_SETTINGS[algo]
+    if algo != stored.algo:  # evolution leaves no critic to lean on
+        settings["gae_lambda"] = own["gae_lambda"]
+    fields = {"task": stored.task, "options": _options(given, stored), "parent": str(parent.path)}
+    return planned(given, algo, settings, {"steps": GAME_STEPS}, **fields, played_in="unknown")
 
 
 def _resumed(given: Namespace, folder: RunFolder) -> Run:
     stored = folder.read()
-    if stored.parent is None:
+    if not stored.is_fine_tuned:
         raise InputError(f"{folder.path} was not made by finetune; give the tuned run as --out")
     return resumed(given, folder, stored, profile=_options(given, stored) == stored.options)
 

@@ -33,7 +33,7 @@ def add_fields(group: Any, settings: Any, defaults: Mapping[str, Any]) -> None:
     for field in filter(lambda field: field.metadata, dataclasses.fields(settings)):
         default = defaults.get(field.name, field.default)
         about = field.metadata["help"] + ("" if default is None else f" (default: {default})")
-        group.add_argument(_flag(field.name), metavar="X", help=about)
+        group.add_argument(flag_of(field.name), metavar="X", help=about)
 
 
 def given_fields(given: Namespace, settings: Any) -> dict[str, Any]:
@@ -41,7 +41,7 @@ def given_fields(given: Namespace, settings: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _flag(name: str) -> str:
+def flag_of(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
@@ -57,13 +57,13 @@ def add_malmo(parser: ArgumentParser, required: bool) -> None:
 def malmo_of(given: Namespace) -> Malmo | None:
     settings = given_fields(given, Malmo)
     if settings and not given.malmo:
-        raise InputError(f"{_flag(next(iter(settings)))} is for a game; add --malmo")
+        raise InputError(f"{flag_of(next(iter(settings)))} is for a game; add --malmo")
     return as_malmo(Malmo(given.malmo, **settings)) if given.malmo else None
 
 
 def malmo_words(given: Namespace) -> list[str]:
     """The game's flags, as they were given."""
-    settings = [word for name, value in given_fields(given, Malmo).items() for word in (_flag(name), value)]
+    settings = [word for name, value in given_fields(given, Malmo).items() for word in (flag_of(name), value)]
     return ["--malmo", *given.malmo, *settings] if given.malmo else []
 
 

@@ -3,31 +3,22 @@
 import contextlib
 import dataclasses
 import shlex
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from simcraft.cli.console import levels_heading, output, print_scores, working
-from simcraft.cli.flags import add_malmo, add_options, malmo_of, malmo_words, stored_name, task_of
-from simcraft.cli.learning import (
-    GAME_STEPS,
-    add_learning,
-    check_plan,
-    folder_of,
-    planned,
-    resumable,
-    resumed,
-    train_with_progress,
-)
+from simcraft.cli.flags import add_malmo, add_options, malmo_of, malmo_words
+from simcraft.cli.learning import GAME_STEPS, add_learning, check_plan, folder_of, resumable, train_with_progress
+from simcraft.cli.planning import named_task, new_run, resumed_run, wanted_device
 from simcraft.games import STAND_IN_NOTE
+from simcraft.learn import ranks
 from simcraft.learn.runs import Run, RunFolder
-from simcraft.learn.settings import GAME_SETTINGS
-from simcraft.tasks import MISSION, is_task_file
-from simcraft_sim.errors import InputError
+from simcraft.learn.settings import SETTINGS
 
 if TYPE_CHECKING:
     from simcraft.learn.training import Training
-    from simcraft.tasks.task import Task
 
 SCORED, SCORED_WITH_PICTURES = 1000, 200
 
@@ -37,8 +28,24 @@ def add_arguments(parser: ArgumentParser) -> None:
         "task", nargs="+", help="a task's name, a Python file, or any number of mission files or folders"
     )
     add_options(parser)
-    parser.add_argument("--algo", choices=["ppo"], default="ppo")
-    add_learning(parser, f"the task's seconds, or with --malmo {GAME_STEPS:,}", "runs/TASK", {})
+    parser.add_argument("--algo", choices=SETTINGS, help="default: ppo; dqn has the presets marlo and vivere")
+    parser.add_argument("--from", dest="parent", type=Path, metavar="RUN", help="start from this run's weights")
+    parser.add_argument(
+        "--curriculum", action="store_true", help="start with easier versions of the task, and move on by succeeding"
+    )
+    parser.add_argument(
+        "--demos",
+        nargs="+",
+        action="extend",
+        metavar="DATASET",
+        help="first imitate these: Minari datasets, Malmo recordings, or the word expert",
+    )
+    parser.add_argument(
+        "--imitation", metavar="SHARE", help=f"the most of the budget that this takes (default: {Run.imitation})"
+    )
+    add_learning(
+        parser, f"the task's seconds, or with --malmo {GAME_STEPS:,}", "runs/TASK", {algo: {} for algo in SETTINGS}
+    )
     add_malmo(parser, required=False)
 
 
@@ -47,72 +54,47 @@ def run(given: Namespace) -> dict[str, Any]:
 
     with contextlib.ExitStack() as stack:
         with working("Starting"):
-            name, task = _named(given)  # a typing error is then reported before PyTorch has loaded
+            name, task = named_task(given)  # a typing error is then reported before PyTorch has loaded
             malmo = malmo_of(given)
-            device = device_for(_device(given, name), simulating=not malmo)
             folder = folder_of(given, Path("runs", Path(given.task[0]).resolve().stem))
-            plan = _resumed(given, name, folder) if given.resume else _planned(given, name, task, device)
+            device = device_for(wanted_device(given, name, folder), simulating=not malmo)
+            device = f"cuda:{ranks.LOCAL_RANK}" if device == "cuda" and ranks.COUNT > 1 else device
+            stack.enter_context(ranks.joined(device))
+            # When torchrun starts a failed job again, it repeats the command line.
+            given.resume |= bool(ranks.RESTARTS and given.out and folder.description.exists())
+            folder, plan = ranks.leaders(
+                lambda: (
+                    folder,
+                    resumed_run(given, name, folder) if given.resume else new_run(given, name, task, device),
+                )
+            )
             check_plan(plan, device)
+            demonstrations: list[Any] = []
+            if plan.demos and not given.resume:
+                demonstrations, makers = plan.demonstrations()
+                plan = dataclasses.replace(plan, demonstrators=tuple(makers))
             players = None
             if malmo:
                 from simcraft.players import players_at
 
                 players = stack.enter_context(players_at(malmo, plan.make_task()))
-            if not given.resume:
+            if ranks.LEADS and not given.resume:
                 folder.create(plan)
-        words = ["simcraft", "train", *given.task, "--resume", "--out", str(folder.path), *malmo_words(given)]
-        stack.enter_context(resumable(shlex.join(words)))
+        stack.enter_context(resumable(_resuming(given, folder)))
         with working("Starting"):
             from simcraft.learn.training import Training
 
-            training = Training(plan, folder, device, players)
+            training = Training(plan, folder, device, players, demonstrations)
         train_with_progress(training)
+        if not ranks.LEADS:
+            sys.exit()
         with working("Evaluating"):
             return _evaluate(training) | {"device": device}
 
 
-def _named(given: Namespace, base: dict[str, Any] | None = None) -> "tuple[str, Task[Any]]":
-    name, *others = dict.fromkeys(map(stored_name, given.task))
-    if others or (len(given.task) > 1 and name != MISSION):
-        raise InputError("only mission files can be trained on together; give one task")
-    files = {"xml": given.task} if name == MISSION and given.task != [MISSION] else {}
-    return name, task_of(name, given, (base or {}) | files)
-
-
-def _device(given: Namespace, name: str) -> str:
-    """A user's own rules need not compile for CUDA, and a mission's take minutes to."""
-    return "cpu" if given.device == "auto" and (name == MISSION or is_task_file(name)) else str(given.device)
-
-
-def _planned(given: Namespace, name: str, task: "Task[Any]", device: str) -> Run:
-    from simcraft.learn.sizing import default_settings
-
-    settings = {**task.learner_settings, **GAME_SETTINGS} if given.malmo else default_settings(task, device)
-    budget = {"steps": GAME_STEPS} if given.malmo else {"seconds": task.training_seconds}
-    fields = {"task": name, "options": dataclasses.asdict(task.options), "algo": given.algo}
-    plan = planned(given, settings, budget, **fields, played_in="unknown" if given.malmo else "simulator")
-    if plan.settings.anchor_weight or plan.settings.exploration:
-        raise InputError("--anchor-weight and --exploration are for `simcraft finetune`; leave them out")
-    if plan.settings.novelty_weight and given.malmo:
-        raise InputError("--novelty-weight is for the simulator; leave it out")
-    if plan.settings.window > 1 and not given.malmo:
-        raise InputError("--window is for learning in a game; add --malmo, or use --epochs")
-    if given.encoder not in (None, "auto") and not task.channels:
-        raise InputError("--encoder is for pictures; add -o observation=pixels")
-    return plan
-
-
-def _resumed(given: Namespace, name: str, folder: RunFolder) -> Run:
-    stored = folder.read()
-    return resumed(
-        given,
-        folder,
-        stored,
-        task=name == stored.task,
-        options=name != stored.task or _named(given, stored.options)[1].options == stored.make_task().options,
-        back_end=bool(given.malmo) == (stored.played_in != "simulator"),
-        command=stored.parent is None,
-    )
+def _resuming(given: Namespace, folder: RunFolder) -> str:
+    command = "torchrun ... -m simcraft" if ranks.COUNT > 1 else "simcraft"
+    return f"{command} {shlex.join(['train', *given.task, '--resume', '--out', str(folder.path), *malmo_words(given)])}"
 
 
 def _evaluate(training: "Training") -> dict[str, Any]:
@@ -132,9 +114,12 @@ def _evaluate(training: "Training") -> dict[str, Any]:
 
 def show(result: dict[str, Any]) -> None:
     where = "" if result["played_in"] == "simulator" else f" in the {result['played_in']}"
+    where += f" on {count} ranks" if (count := len(result["fingerprints"])) > 1 else ""
     output.print(f"Trained{where} for {result['seconds']:.1f} s and {result['steps']:,} steps on {result['device']}.")
     rows = {"trained": result} | {name: result[name] for name in ("expert", "random") if name in result}
-    print_scores(levels_heading(result["episodes"], result) + ", simulated" * bool(where), rows)
+    print_scores(
+        levels_heading(result["episodes"], result) + ", simulated" * (result["played_in"] != "simulator"), rows
+    )
     if "training_levels" in result:
         print_scores("its training levels", {"trained": result["training_levels"]})
     output.print(f"Run:   {result['run']}\nCurve: {result['curve']}\nGIF:   {result['gif']}")

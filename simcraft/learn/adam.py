@@ -4,18 +4,20 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
+from simcraft.learn import ranks
+
 
 class Adam:
-    def __init__(self, network: nn.Module, max_grad_norm: float) -> None:
+    def __init__(self, network: nn.Module, max_grad_norm: float, momentum: float = 0.9) -> None:
         self.parameters: list[Tensor] = list(network.parameters())
-        self.max_grad_norm = max_grad_norm
+        self.max_grad_norm, self.momentum = max_grad_norm, momentum
         self.means = [torch.zeros_like(parameter) for parameter in self.parameters]
         self.squares = [torch.zeros_like(parameter) for parameter in self.parameters]
         self.counts = [parameter.new_zeros(()) for parameter in self.parameters]
 
     def descend(self, loss: Tensor, step_size: float | Tensor) -> None:
         # A convolution's gradient can be channels last, and the fused step pairs numbers by their place in memory.
-        gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, self.parameters)]
+        gradients = ranks.averaged([gradient.contiguous() for gradient in torch.autograd.grad(loss, self.parameters)])
         with torch.no_grad():
             excess = (torch.nn.utils.get_total_norm(gradients) / self.max_grad_norm).clamp(min=1)
             if excess.is_mps:  # whose fused step does not scale gradients
@@ -30,7 +32,7 @@ class Adam:
                 fused=True,
                 grad_scale=None if excess.is_mps else excess,
                 lr=step_size,
-                beta1=0.9,
+                beta1=self.momentum,
                 beta2=0.99,
                 eps=1e-8,
                 weight_decay=0.0,

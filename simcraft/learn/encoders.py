@@ -1,5 +1,6 @@
 """From the bytes of pictures to the inputs of a network's first dense layer."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -15,6 +16,7 @@ MOST_DENSE_INPUTS = 1024
 MOST_DENSE_WEIGHTS = 1 << 26
 MOST_SMALL_PATCHES = 256
 FIRST_FILTERS, LATER_FILTERS = 16, 32
+NATURE = (32, 8, 4), (64, 4, 2), (64, 3, 1)  # the filters, patch and stride of each convolution in Mnih et al.'s DQN
 # Single numbers are picked twice as fast as rows, so planes of this many bytes travel as one number.
 WORDS = {4: torch.float32, 8: torch.int64, 16: torch.complex128}
 
@@ -24,9 +26,17 @@ class Planes(nn.Module):
 
     table: Tensor | None
 
-    def __init__(self, shape: Sequence[int], channels: Sequence[str], sights: Sequence[Sequence[int]]) -> None:
+    def __init__(
+        self,
+        shape: Sequence[int],
+        channels: Sequence[str],
+        sights: Sequence[Sequence[int]],
+        middle: float = MIDDLE,
+        spread: float = SPREAD,
+    ) -> None:
         super().__init__()
-        self.shape = tuple(shape)
+        self.shape, self._tones = tuple(shape), (middle, spread)
+        self.names = [*(name for name in channels if name != "kind"), *map(tuple, sights if "kind" in channels else ())]
         table = _table_of(channels, sights) if "kind" in channels else None
         self.register_buffer("table", table, persistent=False)
         self.count = shape[2] if table is None else table.shape[1]
@@ -34,7 +44,7 @@ class Planes(nn.Module):
     def forward(self, rows: Tensor, kind: torch.dtype = torch.float32, spare: int = 0) -> Tensor:
         """Shaped (batch, height, width, planes). `spare` planes of zeros follow those from a table."""
         if self.table is None:
-            return _centred(rows, kind).view(len(rows), *self.shape)
+            return _centred(rows, kind, *self._tones).view(len(rows), *self.shape)
         # Both bytes of a pixel make one index, so a single look-up gives all its planes.
         pixels = rows.int() if self.shape[2] == 1 else rows.flatten().clone().view(torch.int16).int() & 0xFFFF
         table = (nn.functional.pad(self.table, (0, spare)) if spare else self.table).to(kind)
@@ -54,12 +64,14 @@ def _table_of(channels: Sequence[str], sights: Sequence[Sequence[int]]) -> Tenso
     return torch.stack([*map(_centred, values.values()), *groups], 1)
 
 
-def _centred(tones: Tensor, kind: torch.dtype = torch.float32) -> Tensor:
-    return tones.to(kind, copy=True).sub_(MIDDLE).mul_(1 / SPREAD)
+def _centred(
+    tones: Tensor, kind: torch.dtype = torch.float32, middle: float = MIDDLE, spread: float = SPREAD
+) -> Tensor:
+    return tones.to(kind, copy=True).sub_(middle).mul_(1 / spread)
 
 
 class PictureEncoder(nn.Module):
-    """`dense` passes the planes on. `conv` shrinks them first, by convolutions whose patches do not overlap."""
+    """`dense` passes the planes on. `conv` shrinks them first, by patches that do not overlap; `nature`'s do."""
 
     def __init__(self, planes: Planes, encoder: Encoder, units: int) -> None:
         super().__init__()
@@ -73,18 +85,22 @@ class PictureEncoder(nn.Module):
                     "use --encoder conv"
                 )
             return
-        patch, filters = 4 if height * width <= 16 * MOST_SMALL_PATCHES else 8, FIRST_FILTERS
-        while not self.convolutions or self.outputs > MOST_DENSE_INPUTS:
-            padding = (-height % patch + 1) // 2, (-width % patch + 1) // 2
-            convolution = nn.Conv2d(depth, filters, patch, patch, padding)
+        first = 4 if height * width <= 16 * MOST_SMALL_PATCHES else 8
+        tiling = itertools.chain([(FIRST_FILTERS, first, first)], itertools.repeat((LATER_FILTERS, 2, 2)))
+        for filters, patch, stride in NATURE if encoder == "nature" else tiling:
+            tall, wide = ((-side % stride + patch - stride + 1) // 2 for side in (height, width))
+            convolution = nn.Conv2d(depth, filters, patch, stride, (tall, wide))
             nn.init.kaiming_uniform_(convolution.weight)
             self.convolutions.append(convolution)
-            height, width, depth = math.ceil(height / patch), math.ceil(width / patch), filters
-            self.outputs, patch, filters = height * width * depth, 2, LATER_FILTERS
+            height, width, depth = math.ceil(height / stride), math.ceil(width / stride), filters
+            self.outputs = height * width * depth
+            if encoder != "nature" and self.outputs <= MOST_DENSE_INPUTS:
+                break
+        self._tiles = encoder != "nature" and not any(side % first for side in planes.shape[:2])
 
     def forward(self, rows: Tensor, kind: torch.dtype = torch.float32) -> Tensor:
         layers: list[Any] = list(self.convolutions)
-        if layers and kind != torch.float32 and not any(side % layers[0].stride[0] for side in self.planes.shape[:2]):
+        if layers and kind != torch.float32 and self._tiles:
             features = self._by_patches(layers.pop(0), rows, kind)
         else:
             features = self.planes(rows, kind)

@@ -16,14 +16,15 @@ from simcraft.learn.settings import Encoder
 from simcraft.rows import parts_of
 
 FIRST_STD = 0.5
+NO_MEMORY = torch.empty(0)
 USUAL_INPUTS = 128  # the step size suits a layer with about this many
 
 
 class Network(nn.Module):
     """A multi-layer perceptron, whose last layer gives each action's logit, or each component's mean, and the value.
 
-    It takes observations as rows. A picture in them passes through an encoder first. With `memory`, a GRU of that many
-    units reads the last hidden layer, and the last layer reads both.
+    It takes observations as rows. A picture in them passes through an encoder first, as does a state that has the shape
+    `grid`. With `memory`, a GRU of that many units reads the last hidden layer, and the last layer reads both.
     """
 
     scale: Tensor
@@ -42,14 +43,19 @@ class Network(nn.Module):
         encoder: Encoder = "auto",
         channels: Sequence[str] = (),
         sights: Sequence[Sequence[int]] = (),
+        grid: tuple[int, ...] = (),
     ) -> None:
         super().__init__()
         self.observation_space, self.action_space, self.memory = observation_space, action_space, memory
         parts = parts_of(observation_space)
         self.row_length = sum(math.prod(part.shape) for part in parts.values())
         self.row_type: torch.dtype = getattr(torch, np.dtype(next(iter(parts.values())).dtype).name)
-        picture = parts.pop("pixels", None)
-        self.encoder = PictureEncoder(Planes(picture.shape, channels, sights), encoder, width) if picture else None
+        planes = None
+        if picture := parts.pop("pixels", None):
+            planes = Planes(picture.shape, channels, sights)
+        elif grid:
+            planes = Planes(grid, (), (), 0, float(parts.pop("state").high.max()))
+        self.encoder = PictureEncoder(planes, encoder, width) if planes else None
         seen = self.encoder.outputs if self.encoder else 0
         # Adam moves every weight as far, so a picture's many inputs would move a unit too far at their full size.
         damping = min(USUAL_INPUTS / max(seen, 1), 1.0)
@@ -58,7 +64,7 @@ class Network(nn.Module):
         self.hidden = nn.ModuleList(itertools.starmap(nn.Linear, itertools.pairwise(sizes)))
         self.cell = nn.GRUCell(width, memory) if memory else None
         continuous = isinstance(action_space, Box)
-        outputs = action_space.shape[0] if isinstance(action_space, Box) else int(action_space.n)
+        self.action_count = outputs = action_space.shape[0] if isinstance(action_space, Box) else int(action_space.n)
         self.head = nn.Linear(width + memory, outputs + 1)
         self.log_std = nn.Parameter(torch.full((outputs,), math.log(FIRST_STD))) if continuous else None
         self.activation = activation
@@ -83,6 +89,13 @@ class Network(nn.Module):
         `states` has a row for each world, and `observations` has those worlds' rows for one step after another. A row
         that is marked in `firsts` starts an episode, and so forgets what came before.
         """
+        outputs, values, states = self.outputs(observations, states, firsts)
+        return Categorical(outputs) if self.log_std is None else Gaussian(outputs, self.log_std), values, states
+
+    def outputs(
+        self, observations: Tensor, states: Tensor = NO_MEMORY, firsts: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """As `unroll`, with the actions' numbers as they leave the last layer."""
         features = self._features(observations)
         if self.cell:
             worlds, history = len(states), []
@@ -92,11 +105,14 @@ class Network(nn.Module):
                 history.append(states)
             states = torch.cat(history)
             features = torch.cat([features, states], 1)
-        outputs, values = torch.addmm(self.head.bias[:, None], self.head.weight, features.T).split(
-            len(self.head.bias) - 1
-        )
-        distribution = Categorical(outputs) if self.log_std is None else Gaussian(outputs, self.log_std)
-        return distribution, values.squeeze(0), states
+        outputs, values = torch.addmm(self.head.bias[:, None], self.head.weight, features.T).split(self.action_count)
+        return outputs, values.squeeze(0), states
+
+    def inputs(self, observations: Tensor) -> Tensor:
+        """What the first hidden layer reads."""
+        if encoder := self.encoder:
+            observations = torch.cat([encoder(observations[:, : encoder.inputs]), observations[:, encoder.inputs :]], 1)
+        return observations * self.scale
 
     def _features(self, observations: Tensor) -> Tensor:
         layers: Any = self.hidden

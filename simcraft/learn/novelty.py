@@ -13,7 +13,7 @@ class Novelty:
 
     def __init__(self, places: Tensor, steps: int) -> None:
         self._places, self._visited = places, places.new_zeros(steps, *places.shape)
-        self._counts, self._primes = places.new_zeros(SLOTS), places.new_tensor(PRIMES, dtype=torch.int64)
+        self.counts, self._primes = places.new_zeros(SLOTS), places.new_tensor(PRIMES, dtype=torch.int64)
 
     def note(self, step: int) -> None:
         self._visited[step].copy_(self._places)
@@ -21,6 +21,6 @@ class Novelty:
     def bonuses(self) -> Tensor:
         """Each step's surprise, less the rollout's mean, so that merely staying alive earns nothing."""
         slots = (self._visited.floor().long() * self._primes).sum(-1) % SLOTS
-        self._counts.mul_(FADING).index_add_(0, slots.flatten(), torch.ones_like(self._visited[..., 0]).flatten())
-        surprise = -self._counts[slots].log().float()
+        self.counts.mul_(FADING).index_add_(0, slots.flatten(), torch.ones_like(self._visited[..., 0]).flatten())
+        surprise = -self.counts[slots].log().float()
         return surprise - surprise.mean()

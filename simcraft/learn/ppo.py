@@ -1,20 +1,19 @@
-"""Proximal policy optimisation, and its rollouts in a same-step vector environment. Neither reads from a GPU."""
+"""Proximal policy optimisation. Nothing here reads from a GPU."""
 
 import threading
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
-from gymnasium.vector import VectorEnv
 from torch import Tensor
 
-from simcraft.arrays import keep_freed_memory
 from simcraft.learn.adam import Adam
+from simcraft.learn.distributions import Distribution
 from simcraft.learn.graphs import Graph
+from simcraft.learn.learner import Learner
 from simcraft.learn.network import Network
 from simcraft.learn.novelty import Novelty
+from simcraft.learn.rollout import Rollout
 from simcraft.learn.settings import PPOSettings
 
 BFLOAT16_FROM = (8, 0)
@@ -51,36 +50,12 @@ class Sequences(NamedTuple):
         return Sequences(self.rows[:, columns], self.firsts[:, columns], self.states[columns], anchor_states)
 
 
-class Learner(ABC):
-    """PPO's updates. Where the steps come from is left to a subclass. An `anchor` is a policy to stay close to."""
-
-    steps: int
-    """How many the last iteration took."""
-    dropped = 0
-    """Episodes that were lost with their game."""
+class Proximal(Learner[PPOSettings]):
+    """PPO's updates, which stay close to any anchor. Where the steps come from is left to a subclass."""
 
     def __init__(self, network: Network, settings: PPOSettings, anchor: Network | None = None) -> None:
-        self.network, self.settings, self.anchor = network, settings, anchor
-        self.device = network.scale.device
-        self.random = torch.Generator(self.device if self.device.type == "cuda" else "cpu")
+        super().__init__(network, settings, anchor)
         self.optimiser = Adam(network, settings.max_grad_norm)
-
-    @abstractmethod
-    def start(self, seed: int) -> None: ...
-
-    @abstractmethod
-    def iterate(self, remaining: float, stop: threading.Event | None = None) -> Tensor:
-        """One rollout and update, with this share of the budget left.
-
-        Gives the number of episodes that ended, and their successes, returns and steps in all.
-        """
-
-    @abstractmethod
-    def check(self) -> None:
-        """Raise if the steps cannot go on."""
-
-    def close(self) -> None:  # noqa: B027 (the simulator has nothing to stop)
-        """Abandon the episodes that are under way."""
 
     def descend(
         self,
@@ -125,11 +100,9 @@ class Learner(ABC):
         if sequences:
             states, anchor_states, firsts = sequences.states, sequences.anchor_states, sequences.firsts.flatten()
         distribution, values, _ = self.network.unroll(observations, states, firsts)
-        ratios = (distribution.log_probability(actions) - before).exp()
-        gain = torch.minimum(ratios * advantages, ratios.clamp(1 - settings.clip, 1 + settings.clip) * advantages)
-        entropy = distribution.entropy()
+        gain, entropy = self.gain(distribution, actions, before, advantages), distribution.entropy()
         value_error = torch.nn.functional.mse_loss(values, returns)
-        loss: Tensor = settings.value_weight * value_error - gain.mean() - settings.entropy_weight * remaining * entropy
+        loss: Tensor = settings.value_weight * value_error - gain - settings.entropy_weight * remaining * entropy
         if settings.barrier_weight:
             loss = loss - settings.barrier_weight * remaining * distribution.barrier()
         if self.anchor:
@@ -141,36 +114,29 @@ class Learner(ABC):
             loss = loss + settings.anchor_weight * distribution.divergence_from(anchored)
         return loss
 
+    def gain(self, distribution: Distribution, actions: Tensor, before: Tensor, advantages: Tensor) -> Tensor:
+        ratios, clip = (distribution.log_probability(actions) - before).exp(), self.settings.clip
+        return torch.minimum(ratios * advantages, ratios.clamp(1 - clip, 1 + clip) * advantages).mean()
+
     def state(self) -> dict[str, Tensor]:
-        """The tensors that a checkpoint holds. Copying into them restores it."""
-        anchor = self.anchor.state_dict(prefix="anchor.") if self.anchor else {}
-        return {**self.network.state_dict(prefix="network."), **anchor, **self.optimiser.state()}
+        return super().state() | self.optimiser.state()
 
 
-class PPO(Learner):
-    """The environment gives rows. Its worlds are on the network's device, or else on the CPU.
+class PPO(Proximal):
+    """In the simulator. With `novelty_weight`, the environment must have `places`."""
 
-    `places` is a live view of where each world's player is, for `novelty_weight`.
-    """
+    source: Rollout
 
-    def __init__(
-        self, envs: VectorEnv[Any, Any, Any], network: Network, settings: PPOSettings, places: Any = None
-    ) -> None:
+    def __init__(self, envs: Any, network: Network, settings: PPOSettings) -> None:
         super().__init__(network, settings)
-        self.envs, device = envs, self.device
-        keep_freed_memory()
-
-        steps, worlds, space = settings.horizon, envs.num_envs, network.action_space
-        self.observations = torch.zeros(steps + 1, worlds, network.row_length, dtype=network.row_type, device=device)
+        self.source = Rollout(envs, network, settings.horizon)
+        steps, worlds, device = settings.horizon, envs.num_envs, self.device
         self.values = torch.zeros(steps + 1, worlds, device=device)
-        action_type = getattr(torch, np.dtype(space.dtype).name)
-        self.actions = torch.zeros(steps, worlds, *space.shape or (), dtype=action_type, device=device)
-        self.log_probabilities, self.rewards, self.bootstraps = torch.zeros(3, steps, worlds, device=device)
-        self.over, self.success = torch.zeros(2, steps, worlds, dtype=torch.bool, device=device)
+        self.log_probabilities, self.bootstraps = torch.zeros(2, steps, worlds, device=device)
+        self.examples = self.source.actions
+        """The actions that are learnt from."""
         self.states, self.first_states = network.blank_states(worlds), network.blank_states(worlds)
-        self._unfinished = torch.zeros(2, worlds, device=device)
-        self.steps = steps * worlds
-        self._novelty = Novelty(torch.as_tensor(places), steps) if settings.novelty_weight else None
+        self._novelty = Novelty(torch.as_tensor(envs.places), steps) if settings.novelty_weight else None
         self._iterate: Callable[[float], Tensor] = self._as_graph() if device.type == "cuda" else self._iteration
 
     def _as_graph(self) -> Graph:
@@ -185,10 +151,11 @@ class PPO(Learner):
         return graph
 
     def start(self, seed: int) -> None:
-        self.random.manual_seed(seed)
-        self.observations[-1].copy_(torch.as_tensor(self.envs.reset(seed=seed)[0]))
+        super().start(seed)
         self.states.zero_()
-        self._unfinished.zero_()
+
+    def scratch(self) -> dict[str, Tensor]:
+        return {"states": self.states} | ({"visits": self._novelty.counts} if self._novelty else {})
 
     def iterate(self, remaining: float, stop: threading.Event | None = None) -> Tensor:
         return self._iterate(remaining)
@@ -196,59 +163,44 @@ class PPO(Learner):
     def _iteration(self, remaining: float | Tensor) -> Tensor:
         self.roll_out()
         self.update(remaining)
-        # An episode counts when it ends, whole. Where all last as long, most rollouts end none.
-        over = self.over.float()
-        left_open = over.flip(0).cumsum(0).flip(0) == 0
-        paid = torch.stack([self.rewards, torch.ones_like(over)])
-        so_far = self._unfinished + paid.sum(1)
-        self._unfinished.mul_(left_open[0]).add_((paid * left_open).sum(1))
-        return torch.stack([over.sum(), self.success.float().sum(), *(so_far - self._unfinished).sum(1)])
-
-    def check(self) -> None:
-        getattr(self.envs, "synchronize", lambda: None)()
+        return self.source.ended.sum(1)
 
     @torch.no_grad()
     def roll_out(self) -> None:
-        network, device, on_host = self.network, self.device, self.device.type != "cuda"
-        self.observations[0] = self.observations[-1]
+        rollout, network, device = self.source, self.network, self.device
         states = self.first_states.copy_(self.states)
         self.bootstraps.zero_()
-        for step, actions in enumerate(self.actions):
-            distribution, self.values[step], states = network.unroll(self.observations[step], states)
-            actions.copy_(distribution.sample(self.random))
-            self.log_probabilities[step] = distribution.log_probability(actions)
-
-            *results, info = self.envs.step(actions.cpu().numpy() if on_host else actions)
-            observations, rewards, terminated, truncated = map(torch.as_tensor, results)
-            self.observations[step + 1].copy_(observations)
-            self.rewards[step].copy_(rewards)
+        for step in rollout:
+            distribution, self.values[step], states = network.unroll(rollout.observations[step], states)
+            truncated, info = rollout.take(step, self.choose(step, distribution))
             if self._novelty:
                 self._novelty.note(step)
-            self.over[step].copy_(terminated | truncated)
-            self.success[step].copy_(torch.as_tensor(info["final_info"]["success"]))
             # Finding the few time-outs would make the host wait for a GPU, so there every world is valued.
-            if not on_host:
+            if device.type == "cuda":
                 self.bootstraps[step] = network.unroll(torch.as_tensor(info["final_obs"]), states)[1] * truncated
             elif truncated.any():
                 finals, rows = torch.as_tensor(info["final_obs"])[truncated], truncated.nonzero()[:, 0].to(device)
                 self.bootstraps[step, rows] = network.unroll(finals.to(device), states[rows])[1]
             if network.memory:
-                states = states.masked_fill(self.over[step, :, None], 0)
+                states = states.masked_fill(rollout.over[step, :, None], 0)
         self.states.copy_(states)
-        self.values[-1] = network.unroll(self.observations[-1], states)[1]
+        self.values[-1] = network.unroll(rollout.observations[-1], states)[1]
+
+    def choose(self, step: int, distribution: Distribution) -> Tensor:
+        actions = distribution.sample(self.random)
+        self.log_probabilities[step] = distribution.log_probability(actions)
+        return actions
 
     def update(self, remaining: float | Tensor) -> None:
-        settings = self.settings
-        rewards = self.rewards * settings.reward_scale
+        settings, rollout, over = self.settings, self.source, self.source.over
+        rewards = rollout.rewards * settings.reward_scale
         if self._novelty:  # where an episode is over, the place is already the next one's
-            rewards += self._novelty.bonuses().to(self.device) * ~self.over * (settings.novelty_weight * remaining)
-        advantages = advantages_of(
-            rewards, self.values, self.over, self.bootstraps, settings.discount, settings.gae_lambda
-        )
-        samples = self.observations[:-1], self.actions, self.log_probabilities, advantages, self.values[:-1]
+            rewards += self._novelty.bonuses().to(self.device) * ~over * (settings.novelty_weight * remaining)
+        advantages = advantages_of(rewards, self.values, over, self.bootstraps, settings.discount, settings.gae_lambda)
+        samples = rollout.observations[:-1], self.examples, self.log_probabilities, advantages, self.values[:-1]
         observations, actions, before, advantages, values = (sample.flatten(0, 1) for sample in samples)
         sequences = None
         if self.network.memory:
-            rows = torch.arange(self.steps, device=self.device).view_as(self.over)
-            sequences = Sequences(rows, torch.cat([torch.zeros_like(self.over[:1]), self.over[:-1]]), self.first_states)
+            rows = torch.arange(rollout.steps, device=self.device).view_as(over)
+            sequences = Sequences(rows, torch.cat([torch.zeros_like(over[:1]), over[:-1]]), self.first_states)
         self.descend(observations, actions, before, advantages, values, remaining, sequences)

@@ -5,23 +5,26 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
+from safetensors import SafetensorError, safe_open
 
 from simcraft.checked import checked
-from simcraft.files import claim_folder, damaged, read_json, replace_file, write_json
-from simcraft.learn.settings import Positive, PPOSettings
+from simcraft.files import claim_folder, damaged, read_json, write_json
+from simcraft.learn.curve import Point
+from simcraft.learn.settings import SETTINGS, Algo, Positive, Settings
 from simcraft.tasks import is_task_file, make_task
 from simcraft.tasks.files import check_trusted
 from simcraft_sim.errors import InputError
 
 if TYPE_CHECKING:
-    from torch import Tensor
-
     from simcraft.learn.network import Network
     from simcraft.learn.policy import Policy
     from simcraft.tasks.task import Task
 
 FORMAT = 1
+EXPERT = "expert"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,12 +34,19 @@ class Run:
     format: int = FORMAT
     task: str
     options: dict[str, Any]
-    algo: Literal["ppo"] = "ppo"
-    settings: PPOSettings
+    algo: Algo = "ppo"
+    settings: Settings
     seed: Annotated[int, Field(ge=0)]
     seconds: Positive | None = None
     steps: Annotated[int, Field(ge=1)] | None = None
     parent: str | None = None
+    demos: tuple[str, ...] = ()
+    demonstrators: tuple[str, ...] = ()
+    """Who made the episodes in each of those."""
+    imitation: Annotated[float, Field(gt=0, le=1)] = 0.1
+    """The most of the budget that they take."""
+    curriculum: bool = False
+    ranks: Annotated[int, Field(ge=1)] = 1
     played_in: Literal["simulator", "game", "stand-in", "unknown"] = "simulator"
     """Unknown until a game has played, since only then can it be told from the stand-in."""
     versions: dict[str, str]
@@ -45,24 +55,45 @@ class Run:
     def __post_init__(self) -> None:
         if (self.seconds is None) == (self.steps is None):
             raise ValueError("the budget must be either seconds or steps")
+        if not isinstance(self.settings, SETTINGS[self.algo]):
+            raise ValueError(f"the settings must be those of {self.algo}")
+
+    @property
+    def is_fine_tuned(self) -> bool:
+        return self.parent is not None and self.played_in != "simulator"
 
     def make_task(self) -> "Task[Any]":
         return make_task(self.task, **self.options)
 
     def make_network(self) -> "Network":
+        """With the first weights of its seed."""
+        import torch
+
         from simcraft.learn.network import Network
 
         task, settings = self.make_task(), self.settings
-        return Network(
-            task.observation_space,
-            task.action_space,
-            settings.width,
-            settings.layers,
-            memory=settings.memory,
-            encoder=settings.encoder,
-            channels=task.channels,
-            sights=task.sights,
-        )
+        with torch.random.fork_rng([]):
+            torch.manual_seed(int(np.random.SeedSequence(self.seed).generate_state(1, np.uint64)[0]) >> 2)
+            return Network(
+                task.observation_space,
+                task.action_space,
+                settings.width,
+                settings.layers,
+                memory=getattr(settings, "memory", 0),
+                encoder=settings.encoder,
+                channels=task.channels,
+                sights=task.sights,
+                grid=task.state_grid if settings.encoder in ("conv", "nature") else (),
+            )
+
+    def demonstrations(self) -> tuple[list[Any], list[str]]:
+        """The stored episodes among its `demos`, and who made each source."""
+        from simcraft.demos.sources import demonstrations
+
+        task = self.make_task()
+        found: list[tuple[list[Any], str]]
+        found = [([], "script") if source == EXPERT else demonstrations(source, task) for source in self.demos]
+        return [episode for episodes, _ in found for episode in episodes], [maker for _, maker in found]
 
 
 class RunFolder:
@@ -87,6 +118,8 @@ class RunFolder:
             raise InputError(f"{self.path} is not a run folder: it has no run.json; make one with `simcraft train`")
         stored = read_json(self.description, FORMAT)
         try:
+            if isinstance(settings := stored.get("settings"), dict) and str(stored.get("algo")) in SETTINGS:
+                stored["settings"] = checked(SETTINGS[stored["algo"]], settings, "setting")
             run = checked(Run, stored, "field")
             if not is_task_file(run.task):
                 run.make_task()
@@ -98,38 +131,30 @@ class RunFolder:
 
     def policy(self, device: str = "cpu") -> "Policy":
         from simcraft.arrays import check_device
+        from simcraft.learn.checkpoints import blamed_on, fill, read_tensors
         from simcraft.learn.policy import Policy
 
         network = self.read().make_network()
-        self.load_into(network.state_dict(), self.weights)
+        with blamed_on(self.weights):
+            fill(network.state_dict(), read_tensors(self.weights), whole=True)
         return Policy(network.to(check_device(device, simulating=False)))
 
-    def save(self, tensors: "dict[str, Tensor]", path: Path) -> None:
-        from safetensors.torch import save
+    def points(self) -> list[Point]:
+        return [Point(*row) for row in self._stored("curve", np.zeros((0, len(Point._fields)))).tolist()]
 
-        replace_file(path, save({name: tensor.cpu() for name, tensor in tensors.items()}))
+    def spent(self) -> tuple[float, int]:
+        """Seconds and steps, up to the last checkpoint."""
+        seconds, steps = self._stored("progress", np.zeros(2))
+        return float(seconds), int(steps)
 
-    def load_into(self, targets: "dict[str, Tensor]", path: Path, *others: str) -> "dict[str, Tensor]":
-        """Fill the targets from a file that holds those and the others, and give all that it holds."""
-        from safetensors import SafetensorError
-        from safetensors.torch import load
-
-        if not path.is_file():
-            raise InputError(
-                f"{path} is missing; restore it from a copy, or if training was interrupted, go on with --resume"
-            )
+    def _stored(self, name: str, at_first: NDArray[Any]) -> NDArray[Any]:
+        if not self.checkpoint.exists():
+            return at_first
         try:
-            stored = load(path.read_bytes())
+            with safe_open(self.checkpoint, "numpy") as file:
+                stored: NDArray[Any] = file.get_tensor(name)
         except SafetensorError as error:
-            raise damaged(path, error) from None
-        if strangers := sorted(stored.keys() - targets.keys() - set(others)):
-            raise damaged(path, f"its {strangers[0]} does not fit the network in run.json")
-        if absent := sorted(set(others) - stored.keys()):
-            raise damaged(path, f"it has no {absent[0]}")
-        for name, target in targets.items():
-            if name not in stored or stored[name].shape != target.shape:
-                raise damaged(path, f"its {name} does not fit the network in run.json")
-            if not stored[name].isfinite().all():
-                raise damaged(path, f"its {name} is not finite")
-            target.copy_(stored[name])
+            raise damaged(self.checkpoint, error) from None
+        if stored.shape[-1:] != at_first.shape[-1:] or stored.ndim != at_first.ndim:
+            raise damaged(self.checkpoint, f"its {name} has the wrong shape")
         return stored

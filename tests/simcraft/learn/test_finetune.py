@@ -8,8 +8,7 @@ from safetensors.torch import load_file
 import simcraft
 from simcraft.cli import main
 from simcraft.envs import VectorEnv
-from simcraft.learn import game_ppo
-from simcraft.learn.runs import RunFolder
+from simcraft.learn import game_ppo, training
 from simcraft.learn.softening import soften
 from simcraft.tasks import make_task
 from tests.games import served
@@ -36,8 +35,10 @@ def test_finetune_wins_back_half_of_a_wide_gap(tmp_path, monkeypatch, result):
 
 
 def test_it_writes_a_new_run_and_says_when_that_is_no_better(run, capsys, monkeypatch):
-    untouched, saves, save = {path: path.read_bytes() for path in run.iterdir()}, [], RunFolder.save
-    monkeypatch.setattr(RunFolder, "save", lambda *arguments: saves.append(arguments[2].name) or save(*arguments))
+    untouched, saves, save = {path: path.read_bytes() for path in run.iterdir()}, [], training.write_tensors
+    monkeypatch.setattr(
+        training, "write_tensors", lambda *arguments: saves.append(arguments[1].name) or save(*arguments)
+    )
     assert main(list(map(str, ["finetune", run, "--malmo", "stand-in", "--steps", 200, *BRIEFLY]))) == 0
     printed = capsys.readouterr().out
     assert "no better" in printed
@@ -57,7 +58,7 @@ def test_resume_needs_no_parent_and_keeps_the_anchor(run, result, refusal):
     assert (second["before"], second["after"]["episodes"]) == (first["before"], 4)
     assert load_file("run-tuned/checkpoint.safetensors")["anchor.head.weight"].equal(anchor)
     assert "--resume cannot change" in refusal("train", "fire-maze", "--resume", "--out", "run-tuned")
-    assert "--width" in refusal("finetune", "run", "--malmo", "stand-in", "--width", 8)
+    assert "--width" in refusal("finetune", "run-tuned", "--malmo", "stand-in", "--width", 8)
 
 
 def likelihoods(run):

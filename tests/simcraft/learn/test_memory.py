@@ -9,9 +9,10 @@ import simcraft
 from simcraft import InputError
 from simcraft.envs import Env
 from simcraft.evaluation import first_seed
+from simcraft.learn.checkpoints import write_tensors
 from simcraft.learn.network import Network
 from simcraft.learn.policy import Policy
-from simcraft.learn.ppo import PPO, Learner
+from simcraft.learn.ppo import PPO, Proximal
 from simcraft.learn.runs import RunFolder
 from simcraft.learn.settings import PPOSettings
 
@@ -65,7 +66,9 @@ def test_a_rollout_remembers_each_episode_from_its_start_to_its_time_out():
     rollouts = []
     for _ in range(2):
         ppo.roll_out()
-        rollouts.append([each[:5].clone() for each in (ppo.observations, ppo.values, ppo.over, ppo.bootstraps)])
+        rollouts.append(
+            [each[:5].clone() for each in (ppo.source.observations, ppo.values, ppo.source.over, ppo.bootstraps)]
+        )
     observations, values, over, bootstraps = map(torch.cat, zip(*rollouts, strict=True))
     for world in range(8):
         start = 0
@@ -81,7 +84,7 @@ def test_a_rollout_remembers_each_episode_from_its_start_to_its_time_out():
 @pytest.fixture
 def replayed(monkeypatch):
     """For each minibatch, how far its log-probabilities are from those when it was played. Nothing is learnt."""
-    errors, loss = [], Learner.loss
+    errors, loss = [], Proximal.loss
 
     def spy(self, observations, actions, before, *rest, sequences, **keywords):
         for network, states in (self.network, sequences.states), (self.anchor, sequences.anchor_states):
@@ -90,7 +93,7 @@ def replayed(monkeypatch):
                 errors.append((distribution.log_probability(actions) - before).abs().max().item())
         return 0 * loss(self, observations, actions, before, *rest, sequences=sequences, **keywords)
 
-    monkeypatch.setattr(Learner, "loss", spy)
+    monkeypatch.setattr(Proximal, "loss", spy)
     return errors
 
 
@@ -127,7 +130,7 @@ def test_every_command_plays_a_run_with_a_memory(tmp_path, monkeypatch, result, 
         policy.network.cell.bias_ih[8:] = 2.5
         policy.network.head.weight[:4, 16] = torch.tensor([0, 8, 16, 24])
         policy.network.head.bias[:4] = torch.tensor([0, -2, -6, -12])
-    folder.save(policy.network.state_dict(), folder.weights)
+    write_tensors(policy.network.state_dict(), folder.weights)
 
     env, played = Env("fire-maze", **folder.read().options), []
     for episode in range(4):

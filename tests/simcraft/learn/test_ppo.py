@@ -43,7 +43,7 @@ def test_a_time_out_is_bootstrapped_from_its_final_observation_and_a_death_is_no
     ppo = PPO(Fates(), valuing_by_observation(), PPOSettings(horizon=1))
     ppo.start(0)
     ppo.roll_out()
-    advantages = advantages_of(ppo.rewards, ppo.values, ppo.over, ppo.bootstraps, 0.5, 1.0)
+    advantages = advantages_of(ppo.source.rewards, ppo.values, ppo.source.over, ppo.bootstraps, 0.5, 1.0)
     assert advantages.tolist() == [[1 - 2, 1 + 0.5 * 10 - 2, 1 + 0.5 * 4 - 2]]
 
 
@@ -85,7 +85,7 @@ def test_actions_are_drawn_with_the_networks_probabilities():
     ppo = PPO(Fates(), network, PPOSettings(horizon=1500))
     ppo.start(0)
     ppo.roll_out()
-    assert ppo.actions.float().mean() == pytest.approx(0.8, abs=0.025)
+    assert ppo.source.actions.float().mean() == pytest.approx(0.8, abs=0.025)
 
 
 def test_our_adam_steps_as_pytorchs_does_after_clipping():
@@ -108,7 +108,7 @@ def test_ppo_learns_the_maze_in_1_000_000_steps():
     ppo = PPO(envs, network, settings)
     assert evaluate(envs.task, Policy(ppo.network), 500)["success_rate"] < 0.3
     ppo.start(0)
-    iterations = 1_000_000 // ppo.actions.numel()
+    iterations = 1_000_000 // ppo.source.actions.numel()
     for done in range(iterations):
         ppo.iterate(1 - done / iterations)
     assert evaluate(envs.task, Policy(ppo.network), 500)["success_rate"] > 0.95

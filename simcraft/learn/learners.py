@@ -1,0 +1,54 @@
+"""The learner for each stage of a run, with its worlds or its games."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numba
+
+from simcraft.envs import VectorEnv
+from simcraft.learn import ranks
+from simcraft.learn.course import Stage
+from simcraft.learn.dqn import DQN, GameDQN
+from simcraft.learn.evolution import Evolution
+from simcraft.learn.game_ppo import GamePPO
+from simcraft.learn.games import Games
+from simcraft.learn.imitation import FromEpisodes, FromExpert
+from simcraft.learn.learner import Learner
+from simcraft.learn.network import Network
+from simcraft.learn.ppo import PPO
+from simcraft.learn.runs import Run
+from simcraft.learn.settings import PPOSettings
+from simcraft.learn.sizing import default_settings
+
+IN_THE_SIMULATOR: dict[str, Callable[..., Learner[Any]]] = {"ppo": PPO, "dqn": DQN, "evolve": Evolution}
+IN_A_GAME: dict[str, Callable[..., Learner[Any]]] = {"ppo": GamePPO, "dqn": GameDQN}
+
+
+def in_simulator(run: Run, stage: Stage, network: Network, device: str) -> Learner[Any]:
+    return IN_THE_SIMULATOR[run.algo](
+        _worlds(run, run.settings.worlds, device, **stage.options), network.to(device), run.settings
+    )
+
+
+def in_games(run: Run, games: Games, network: Network, anchor: Network | None) -> Learner[Any]:
+    return IN_A_GAME[run.algo](games, network, run.settings, anchor)
+
+
+def imitating(run: Run, network: Network, device: str, episodes: Sequence[Any] | None) -> Learner[Any]:
+    """Without episodes, it learns from the expert. Whatever learner follows, this one has PPO's settings."""
+    if not isinstance(settings := run.settings, PPOSettings) or run.played_in != "simulator" or device != "cpu":
+        settings = PPOSettings(**default_settings(run.make_task(), "cpu"))
+    settings = dataclasses.replace(settings, barrier_weight=0, novelty_weight=0)
+    if episodes is None:
+        return FromExpert(_worlds(run, settings.worlds, "cpu"), network.cpu(), settings)
+    if run.played_in == "simulator":
+        _worlds(run, 1, device)  # so that they compile before the clock starts
+    return FromEpisodes(episodes, network.to(device), settings)
+
+
+def _worlds(run: Run, count: int, device: str, **changes: Any) -> VectorEnv:
+    where = {"device": device if device.startswith("cuda") else "cpu"}
+    threads = max(numba.config.NUMBA_NUM_THREADS // ranks.LOCAL_COUNT, 1)
+    options = run.options | changes | where
+    return VectorEnv(run.task, count, autoreset_mode="SameStep", threads=threads, copy=False, flat=True, **options)
