@@ -70,16 +70,20 @@ def scores_of(pairs: list[Pair], side: str) -> NDArray[np.void]:
 
 
 class Ledger:
-    """`plan` is what is being measured, which a resumed transfer must not change. `add` is for any thread."""
+    """`plan` is what is being measured. Resuming must not change it, and fills in the rest. `add` is for any thread."""
 
     def __init__(self, path: Path, plan: dict[str, Any], resume: bool) -> None:
         self.path, self.result, self.report = path, path / "transfer.json", path / "report.html"
         self._description, self._table, self._lock = path / "plan.json", path / "episodes.csv", threading.Lock()
-        self._plan, self.pairs = plan, dict[int, Pair]()
+        self.plan, self.pairs = plan, dict[int, Pair]()
         self.drops: list[str] = []
         self.episodes: int | None = None
         if resume:
             self._read()
+
+    def first(self, episodes: int) -> list[Pair]:
+        """Those of the first so many levels that have been played, in order."""
+        return [self.pairs[number] for number in sorted(self.pairs) if number < episodes]
 
     def open(self, episodes: int) -> None:
         if self.episodes is None:
@@ -103,7 +107,7 @@ class Ledger:
         self._write_plan()
 
     def _write_plan(self) -> None:
-        write_json(self._description, {"format": FORMAT, **self._plan, "episodes": self.episodes, "drops": self.drops})
+        write_json(self._description, {"format": FORMAT, **self.plan, "episodes": self.episodes, "drops": self.drops})
 
     def _read(self) -> None:
         if not self._description.exists():
@@ -111,9 +115,10 @@ class Ledger:
         stored = read_json(self._description, FORMAT)
         if not (isinstance(stored.get("episodes"), int) and isinstance(stored.get("drops"), list)):
             raise damaged(self._description, "it lacks its episodes or drops")
-        if differing := [name for name, value in self._plan.items() if stored.get(name) != value]:
+        if differing := [name for name, value in self.plan.items() if stored.get(name) != value]:
             raise InputError(f"--resume cannot change the {differing[0]} of {self.path}; choose another --out")
         self.episodes, self.drops = stored["episodes"], stored["drops"]
+        self.plan = {name: value for name, value in stored.items() if name not in ("format", "episodes", "drops")}
         for path in (self.path / "episodes").glob("[0-9]*.json"):
             try:
                 pair = checked(Pair, read_json(path, FORMAT), "field")

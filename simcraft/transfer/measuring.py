@@ -105,7 +105,7 @@ class Transfer:
 
     @property
     def pairs(self) -> list[Pair]:
-        return [self.ledger.pairs[number] for number in range(self.episodes) if number in self.ledger.pairs]
+        return self.ledger.first(self.episodes)
 
     def run(self, on_episode: Callable[[int], None] = lambda _: None) -> dict[str, Any]:
         """Ctrl-C abandons the episodes under way and keeps the rest."""

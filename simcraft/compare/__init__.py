@@ -1,0 +1,1 @@
+"""Runs and transfers side by side, over seeds and learners. Nothing here loads PyTorch or runs a task."""
