@@ -2,6 +2,7 @@
 
 import re
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.processes import ROOT, SHARED, output_of
@@ -48,8 +49,14 @@ def install(peer: str) -> None:
         (folder / "ready").touch()
 
 
+def python_of(peer: str) -> Path:
+    return ENVIRONMENTS / SCRIPTS[peer][0] / "bin/python"
+
+
 def measure(peer: str) -> list[Rate]:
-    name, command = SCRIPTS[peer]
-    script, *arguments = command.split()
-    printed = output_of(ENVIRONMENTS / name / "bin/python", SHARED / "peers" / script, *arguments, cores=1)
+    script, *arguments = SCRIPTS[peer][1].split()
+    return rates_in(output_of(python_of(peer), SHARED / "peers" / script, *arguments, cores=1))
+
+
+def rates_in(printed: str) -> list[Rate]:
     return [Rate(label, int(batch), float(rate.replace(",", ""))) for label, batch, rate in LINE.findall(printed)]

@@ -29,7 +29,7 @@ def _checked_mode(render_mode: str | None) -> str | None:
     return render_mode
 
 
-def _check_reset_options(options: dict[str, Any] | None, *known: str) -> None:
+def check_reset_options(options: dict[str, Any] | None, *known: str) -> None:
     for name in options or ():
         if name not in known:
             hint = f"it takes {', '.join(known)}; " if known else ""
@@ -47,18 +47,22 @@ def _in_games(task: Task[Any], malmo: Any, count: int, autoreset: AutoresetMode)
 
 
 class _Copyable:
-    """Pickles and copies as the arguments that made it, and a snapshot of its worlds."""
+    """Pickles and copies as the arguments that made it, a snapshot of its worlds, and its public attributes."""
 
     batch: Batch
-    spec: Any
     _arguments: dict[str, Any]
 
     def __getstate__(self) -> Any:
-        return self._arguments | vars(self.batch.task.options), self.spec, self.batch.snapshot()
+        arguments = self._arguments | vars(self.batch.task.options)
+        # Wrappers draw from np_random, and a space holds its own generator.
+        kept = {name: value for name, value in vars(self).items() if name.startswith("_np_random") or name[0] != "_"}
+        del kept["task"], kept["batch"]
+        return arguments, kept, self.batch.snapshot()
 
     def __setstate__(self, state: Any) -> None:
-        arguments, self.spec, snapshot = state
+        arguments, kept, snapshot = state
         type(self).__init__(self, **arguments)
+        vars(self).update(kept)
         self.batch.restore(snapshot)
 
 
@@ -83,7 +87,7 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
         self._observe = (lambda: unpacked(space, row.copy())) if self.task.channels else row.copy
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        _check_reset_options(options)
+        check_reset_options(options)
         if seed is None and self.batch.started:
             self.batch.restarts[0] = True
             self.batch.restart()
@@ -176,7 +180,7 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
         ]
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        _check_reset_options(options, "reset_mask")
+        check_reset_options(options, "reset_mask")
         mask = (options or {}).get("reset_mask")
         if mask is not None:
             mask = self._arrays.convert(mask)

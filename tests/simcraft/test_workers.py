@@ -1,0 +1,76 @@
+"""Environments pickle, and play the same in other processes."""
+
+import functools
+import multiprocessing
+import operator
+import pickle
+
+import cloudpickle
+import gymnasium as gym
+import numpy as np
+import pytest
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
+
+from simcraft import InputError
+from simcraft.tasks import CATALOGUE
+
+# A worker that has not imported simcraft does so for this form of id.
+make_maze = functools.partial(gym.make, "simcraft:simcraft/FireMaze-v0", step_ticks=200)
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+each_method = pytest.mark.parametrize("method", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()}))
+
+
+def played(env, steps=12):
+    """It draws the actions from the space, so a copy must have that generator's state too."""
+    return [env.step(env.action_space.sample())[:4] for _ in range(steps)]
+
+
+def under_way(env):
+    env.reset(seed=3)
+    env.action_space.seed(0)
+    played(env, 3)
+    return env
+
+
+@pytest.mark.parametrize("module", [pickle, cloudpickle])
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_every_task_pickles_in_mid_episode(name, module):
+    gym_id = CATALOGUE[name].gym_id
+    for env in (gym.make(gym_id, render_mode="rgb_array"), gym.make_vec(gym_id, 3, observation="pixels")):
+        under_way(env).label = "mine"
+        twin = pickle.loads(module.dumps(env))
+        np.testing.assert_equal(played(twin), played(env))
+        np.testing.assert_equal(twin.render(), env.render())
+        assert (twin.spec, twin.label, twin.np_random.random()) == (env.spec, "mine", env.np_random.random())
+
+
+@each_method
+def test_gymnasiums_workers_play_as_the_batch_does(method):
+    workers = gym.vector.AsyncVectorEnv([make_maze] * 2, context=method)
+    batch = gym.make_vec("simcraft:simcraft/FireMaze-v0", 2, step_ticks=200)
+    np.testing.assert_equal(played(under_way(workers), 30), played(under_way(batch), 30))
+    with pytest.raises(InputError, match="from 0 to 3"), pytest.warns(UserWarning, match="ERROR"):
+        workers.step([0, 4])
+    workers.close(terminate=True)
+
+
+@each_method
+def test_stable_baselines_workers_play_as_its_loop_does(method):
+    histories = []
+    for envs in (SubprocVecEnv([make_maze], method), DummyVecEnv([make_maze])):
+        envs.seed(3)
+        histories.append([envs.reset(), *(envs.step(np.array([1])) for _ in range(30))])
+        envs.close()
+    np.testing.assert_equal(*histories)
+
+
+@each_method
+def test_an_environment_goes_to_a_worker_and_comes_back(method):
+    envs = [under_way(make_maze()), under_way(gym.make_vec(CATALOGUE["ghast-tennis"].gym_id, 2))]
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        for env in envs:
+            action = env.action_space.sample()
+            returned = pool.apply(operator.attrgetter("unwrapped"), [env])
+            theirs = pool.apply(operator.methodcaller("step", action), [env])
+            np.testing.assert_equal([theirs, returned.step(action)], [env.step(action)] * 2)
