@@ -14,7 +14,7 @@ from simcraft_sim.errors import InputError
 
 try:
     from stable_baselines3.common.monitor import Monitor
-    from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvObs, VecEnvStepReturn
+    from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 except ModuleNotFoundError as error:
     error.add_note('simcraft.sb3 needs Stable-Baselines3; run pip install ".[sb3]" in the SimCraft folder')
     raise
@@ -40,7 +40,7 @@ class BatchVecEnv(VecEnv):
         if seed is not None:
             self.seed(seed)
 
-    def reset(self) -> VecEnvObs:
+    def reset(self) -> Any:
         seeds, options = self._seeds, self._options
         self._reset_seeds()
         self._reset_options()
