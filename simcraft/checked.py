@@ -1,7 +1,9 @@
 """Dataclasses from values that a user typed or stored, with errors that name the field."""
 
+import copyreg
 import dataclasses
 import functools
+import pkgutil
 from typing import Annotated, Any, TypeVar
 
 import pydantic
@@ -13,6 +15,9 @@ T = TypeVar("T")
 Share = Annotated[float, pydantic.Field(ge=0, le=1)]
 
 _adapter: Any = functools.cache(pydantic.TypeAdapter)
+
+# cloudpickle sends a script's own options to a worker by value, and a copy of this marker would pass for a default.
+copyreg.pickle(type(dataclasses.MISSING), lambda _: (pkgutil.resolve_name, ("dataclasses:MISSING",)))
 
 
 def option(default: Any, help: str) -> Any:

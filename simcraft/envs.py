@@ -1,6 +1,7 @@
 """Gymnasium's two interfaces to a batch."""
 
 import functools
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -13,7 +14,7 @@ from gymnasium.vector.utils import batch_space
 from simcraft.arrays import arrays_for, keep_freed_memory, shaped
 from simcraft.batch import Batch
 from simcraft.rows import unpacked
-from simcraft.tasks import make_task
+from simcraft.tasks import is_task_file, make_task
 from simcraft.tasks.task import Task
 from simcraft_sim.errors import InputError
 
@@ -46,6 +47,11 @@ def _in_games(task: Task[Any], malmo: Any, count: int, autoreset: AutoresetMode)
     return GameBatch(task, connect(malmo, task.options.timing, count), malmo.ms_per_tick, autoreset=autoreset)
 
 
+def _findable(task: "str | type[Task[Any]]") -> "str | type[Task[Any]]":
+    """As a worker in another folder must name it."""
+    return str(Path(str(task)).resolve()) if is_task_file(task) else task
+
+
 class _Copyable:
     """Pickles and copies as the arguments that made it, a snapshot of its worlds, and its public attributes."""
 
@@ -74,7 +80,7 @@ class Env(_Copyable, gymnasium.Env[Any, Any]):
     def __init__(
         self, task: "str | type[Task[Any]]", render_mode: str | None = None, malmo: Any = None, **options: Any
     ) -> None:
-        self._arguments = {"task": task, "render_mode": render_mode, "malmo": malmo, **options}
+        self._arguments = {"task": _findable(task), "render_mode": render_mode, "malmo": malmo, **options}
         if batch_keywords := options.keys() & {"device", "threads", "copy", "flat", "autoreset_mode", "num_envs"}:
             raise InputError(f"{min(batch_keywords)} is a keyword of make_vec; make gives one world, on the CPU")
         self.render_mode = _checked_mode(render_mode)
@@ -146,12 +152,19 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
         malmo: Any = None,
         **options: Any,
     ) -> None:
+        self.closed = True  # until it is whole, because Gymnasium 1.2 closes whatever is deleted
         try:
             mode = AutoresetMode(autoreset_mode)
         except ValueError:
             modes = ", ".join(mode.value for mode in AutoresetMode)
             raise InputError(f"there is no autoreset_mode {autoreset_mode!r}; choose from {modes}") from None
-        self._arguments = {"task": task, "num_envs": num_envs, "autoreset_mode": mode, "device": device, **options}
+        self._arguments = {
+            "task": _findable(task),
+            "num_envs": num_envs,
+            "autoreset_mode": mode,
+            "device": device,
+            **options,
+        }
         self._arguments |= {"threads": threads, "copy": copy, "flat": flat, "render_mode": render_mode, "malmo": malmo}
         self.metadata = METADATA | {"autoreset_mode": mode}
         self.render_mode = _checked_mode(render_mode)
@@ -178,6 +191,7 @@ class VectorEnv(_Copyable, gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._narrow = [
             arrays.view(array) for array in (batch.rewards, batch.terminated, batch.truncated, batch.success)
         ]
+        self.closed = False
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         check_reset_options(options, "reset_mask")

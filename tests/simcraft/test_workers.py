@@ -1,9 +1,11 @@
 """Environments pickle, and play the same in other processes."""
 
+import dataclasses
 import functools
 import multiprocessing
 import operator
 import pickle
+import sys
 
 import cloudpickle
 import gymnasium as gym
@@ -12,10 +14,13 @@ import pytest
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 
 from simcraft import InputError
+from simcraft.checked import option
 from simcraft.tasks import CATALOGUE
+from simcraft.tasks.fire_maze.task import FireMaze, FireMazeOptions
 
 # A worker that has not imported simcraft does so for this form of id.
-make_maze = functools.partial(gym.make, "simcraft:simcraft/FireMaze-v0", step_ticks=200)
+MAZE = "simcraft:simcraft/FireMaze-v0"
+make_maze = functools.partial(gym.make, MAZE, step_ticks=200)
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 each_method = pytest.mark.parametrize("method", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()}))
@@ -45,10 +50,28 @@ def test_every_task_pickles_in_mid_episode(name, module):
         assert (twin.spec, twin.label, twin.np_random.random()) == (env.spec, "mine", env.np_random.random())
 
 
+def test_a_task_file_is_found_from_another_folder(tmp_path, monkeypatch):
+    (tmp_path / "own.py").write_text("from simcraft.tasks.fire_maze import task\nclass Own(task.FireMaze): pass")
+    monkeypatch.setattr("sys.path", sys.path.copy())
+    monkeypatch.chdir(tmp_path)
+    env = under_way(make_maze(task="own.py"))
+    monkeypatch.chdir(tmp_path.parent)
+    np.testing.assert_equal(played(pickle.loads(pickle.dumps(env))), played(env))
+
+
 @each_method
 def test_gymnasiums_workers_play_as_the_batch_does(method):
-    workers = gym.vector.AsyncVectorEnv([make_maze] * 2, context=method)
-    batch = gym.make_vec("simcraft:simcraft/FireMaze-v0", 2, step_ticks=200)
+    @dataclasses.dataclass(frozen=True)
+    class Slow(FireMazeOptions):
+        step_ticks: tuple[int, int] = option((200, 200), "as make_maze's")
+
+    class Own(FireMaze):
+        """No worker can import it, as none can a notebook's."""
+
+        options_class = Slow
+
+    workers = gym.vector.AsyncVectorEnv([make_maze, functools.partial(gym.make, MAZE, task=Own)], context=method)
+    batch = gym.make_vec(MAZE, 2, step_ticks=200)
     np.testing.assert_equal(played(under_way(workers), 30), played(under_way(batch), 30))
     with pytest.raises(InputError, match="from 0 to 3"), pytest.warns(UserWarning, match="ERROR"):
         workers.step([0, 4])
