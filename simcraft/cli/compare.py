@@ -58,7 +58,7 @@ def _training_rows(section: dict[str, Any]) -> Iterator[list[str]]:
         label = group_label(group) + ", on its own levels" * (not group["unseen"])
         label += ", scored in the simulator" * (group["scored_in"] not in (None, section["played_in"]))
         seconds, steps = group["seconds"], group["steps"]
-        spent = ["", ""] if seconds is None else [f"{seconds:,.1f}", rounded(round(steps))]
+        spent = ["", ""] if seconds is None else [f"{seconds:,.1f}", f"{steps:,.0f}" if steps < 1e6 else rounded(steps)]
         yield [label, str(group["seeds"]), *_scores(group["final"]), *spent]
         if group["before"]:
             yield ["  before tuning", "", *_scores(group["before"])]
