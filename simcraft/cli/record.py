@@ -36,7 +36,7 @@ def run(given: Namespace) -> dict[str, Any]:
         task, agent = player_of(given)
         name = folder.read().task if is_run else stored_name(given.source)
         path = given.out or unused_path(DATASETS / f"{short_name(given.source, task)}-{given.agent or 'policy'}")
-        who: Any = ("script", agent) if given.agent else ("policy", f"{getattr(agent, 'fingerprint'):.8}")  # noqa: B009
+        who: Any = ("policy", agent.fingerprint[:8]) if hasattr(agent, "fingerprint") else ("script", agent)
         recorder, scores = Recorder(path, name, task, *who), []
         for episodes in demonstrate(task, agent, training_seeds(given.seed, recorder.count, given.episodes)):
             recorder.extend(episodes)

@@ -127,32 +127,32 @@ class Recorder:
         self.extend([demonstration])
 
     def extend(self, demonstrations: Sequence[Demonstration]) -> None:
-        import h5py
         from filelock import FileLock
 
         self._data.mkdir(parents=True, exist_ok=True)
         with FileLock(self._data / ".lock"):
-            metadata, main = self._metadata(), self._data / MAIN_FILE
-            if not (first := metadata["total_episodes"]):
+            if not (metadata := self._metadata())["total_episodes"]:
                 write_json(self._data / METADATA, metadata, indent=None)  # so that what a kill leaves is a dataset
-            part, packed, links = (
-                f"episodes_{first}.hdf5",
-                io.BytesIO(),
-                io.BytesIO(main.read_bytes() if first else b""),
-            )
-            with h5py.File(packed, "w") as episodes, h5py.File(links, "r+" if first else "w") as index:
-                for number in range(first, len(index)):  # linked just before a kill, and never counted
-                    del index[f"episode_{number}"]
-                for number, demonstration in enumerate(demonstrations, first):
-                    self._write(episodes.create_group(f"episode_{number}"), number, demonstration)
-                    index[f"episode_{number}"] = h5py.ExternalLink(part, f"episode_{number}")
-            replace_file(self._data / part, packed.getvalue())
-            replace_file(main, links.getvalue())
+            self._store(demonstrations, metadata["total_episodes"])
             metadata["total_episodes"] += len(demonstrations)
             metadata["total_steps"] += sum(len(each.rewards) for each in demonstrations)
             metadata["dataset_size"] = round(sum(file.stat().st_size for file in self._data.glob("*.hdf5")) / 1e6, 1)
             write_json(self._data / METADATA, metadata, indent=None)
         self.count = metadata["total_episodes"]
+
+    def _store(self, demonstrations: Sequence[Demonstration], first: int) -> None:
+        import h5py
+
+        part, main = self._data / f"episodes_{first}.hdf5", self._data / MAIN_FILE
+        packed, links = io.BytesIO(), io.BytesIO(main.read_bytes() if first else b"")
+        with h5py.File(packed, "w") as episodes, h5py.File(links, "r+" if first else "w") as index:
+            for number in range(first, len(index)):  # linked just before a kill, and never counted
+                del index[f"episode_{number}"]
+            for number, demonstration in enumerate(demonstrations, first):
+                self._write(episodes.create_group(f"episode_{number}"), number, demonstration)
+                index[f"episode_{number}"] = h5py.ExternalLink(part.name, f"episode_{number}")
+        replace_file(part, packed.getvalue())
+        replace_file(main, links.getvalue())
 
     def _write(self, group: Any, number: int, episode: Demonstration) -> None:
         observations = unpacked(self._task.observation_space, np.asarray(episode.observations))

@@ -49,8 +49,9 @@ def read_dataset(source: str | Path, task: Task[Any]) -> Dataset:
     played = None if label else _task_in(metadata, source)
     setting = Setting.of(played) if played else label.setting if label else None
     try:
-        stored = _stored_episodes(data, source, setting, task)
-        episodes = [_demonstration(episode, about, task) for episode, about in stored]
+        storage, numbers = _storage(data, source, setting, task), range(metadata["total_episodes"])
+        abouts = list(storage.get_episode_metadata(numbers))
+        episodes = [_demonstration(*each, task) for each in zip(storage.get_episodes(numbers), abouts, strict=True)]
     except InputError:
         raise
     except ImportError as error:
@@ -58,9 +59,9 @@ def read_dataset(source: str | Path, task: Task[Any]) -> Dataset:
     except _DAMAGE as error:
         raise damaged(data, f"{type(error).__name__}: {error}") from None
 
-    unjudged = [number for number, (_, about) in enumerate(stored) if "success" not in about]
+    unjudged = [number for number, about in enumerate(abouts) if "success" not in about]
     unjudged = unjudged and _judge(episodes, unjudged, played or task)
-    by, maker = _maker(label, [about.get("by") for _, about in stored], source)
+    by, maker = _maker(label, [about.get("by") for about in abouts], source)
     return Dataset(episodes, by, maker, setting, len(unjudged))
 
 
@@ -73,6 +74,8 @@ def _task_in(metadata: dict[str, Any], source: str | Path) -> Task[Any] | None:
         raise damaged(Path(source), f"its env_spec cannot be read: {error}") from None
     if entry_point != ENTRY_POINT:
         raise InputError(f"the dataset {source} is of {spec.get('id')}, which is no environment of SimCraft's")
+    if spec.get("additional_wrappers"):
+        note("%s was made through wrappers, which may have changed what its observations and actions mean.", source)
     name, cause = str(options.pop("task", "")), "it names no built-in task"
     if name in NAMED:
         try:
@@ -83,9 +86,7 @@ def _task_in(metadata: dict[str, Any], source: str | Path) -> Task[Any] | None:
     return None
 
 
-def _stored_episodes(
-    data: Path, source: str | Path, setting: Setting | None, task: Task[Any]
-) -> list[tuple[dict[str, Any], dict[str, Any]]]:
+def _storage(data: Path, source: str | Path, setting: Setting | None, task: Task[Any]) -> Any:
     from minari.dataset.minari_storage import MinariStorage, is_image_space
 
     storage = MinariStorage.read(data)
@@ -94,8 +95,7 @@ def _stored_episodes(
         raise InputError(f"the dataset {source} does not fit {task.name}: {cause}")
     if storage.jpeg_encoding and any(map(is_image_space, parts_of(task.observation_space).values())):
         note("The pictures of %s were stored as JPEG, so they are not quite what was seen.", source)
-    numbers = range(storage.total_episodes)
-    return list(zip(storage.get_episodes(numbers), storage.get_episode_metadata(numbers), strict=True))
+    return storage
 
 
 def _demonstration(episode: dict[str, Any], about: dict[str, Any], task: Task[Any]) -> Demonstration:
@@ -106,7 +106,7 @@ def _demonstration(episode: dict[str, Any], about: dict[str, Any], task: Task[An
     ]
     actions = np.asarray(episode["actions"]).reshape(steps, *task.action_space.shape or ())
     rewards = np.asarray(episode["rewards"], np.float32).reshape(steps)
-    if not all(np.isfinite(array).all() for array in (*rows, actions, rewards)):
+    if not all(np.isfinite(array).all() for array in (*rows, actions, rewards) if array.dtype.kind == "f"):
         raise ValueError(f"episode {episode['id']} holds numbers that are not finite")
     if not (task.continuous or np.isin(actions, range(len(task.actions))).all()):
         raise ValueError(f"episode {episode['id']} holds an action outside {task.action_space}")

@@ -102,6 +102,8 @@ class _Reader:
             rewards.append(batch.rewards[0])
             if over := batch.terminated[0] or batch.truncated[0]:
                 break
+        if not np.isfinite(rewards).all():
+            raise InputError("its rewards are not all finite")
         losses = {
             "steps came after the task's episode had ended, and were left out": len(actions) - len(rewards),
             "recordings do not say how they ended, and count as timed out": int(not over),

@@ -17,6 +17,7 @@ from simcraft.demos.sources import demonstrations
 from simcraft.evaluation import first_seed
 from simcraft.tasks import make_task
 from simcraft_sim.errors import InputError
+from tests.simcraft.demos.test_recordings import STRIDES
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:minari")
 MAZE = "fire-maze"
@@ -241,6 +242,15 @@ def test_evaluation_levels_are_named(caplog):
     demonstrations("leaky", make_task(MAZE))
     assert "2 episodes of leaky" in caplog.text
     assert "score with --seed 2" in caplog.text
+
+
+def test_held_out_missions_are_named(caplog):
+    options = {"xml": [STRIDES, STRIDES], "held_out": 1, "max_steps": 2}
+    task = make_task("mission", **options)
+    Recorder("set", "mission", task, "script").extend(played(task, [0, 2**63 + 2**31], "random"))
+    demonstrations("set", task)
+    assert "1 episodes of set are of held-out levels" in caplog.text
+    assert minari.MinariDataset("set/data").recover_environment().task.options == task.options
 
 
 def test_record_plays_new_training_levels_each_time_and_names_the_script(result, refusal):
