@@ -1,0 +1,1 @@
+"""A person plays a task, through its own actions. Only `window` and `session` need pygame."""
