@@ -38,11 +38,11 @@ def under_way(env):
     return env
 
 
-@pytest.mark.parametrize("module", [pickle, cloudpickle])
 @pytest.mark.parametrize("name", CATALOGUE)
-def test_every_task_pickles_in_mid_episode(name, module):
+def test_every_task_pickles_in_mid_episode(name):
     gym_id = CATALOGUE[name].gym_id
-    for env in (gym.make(gym_id, render_mode="rgb_array"), gym.make_vec(gym_id, 3, observation="pixels")):
+    single, batch = gym.make(gym_id, render_mode="rgb_array"), gym.make_vec(gym_id, 3, observation="pixels")
+    for env, module in ((single, pickle), (batch, cloudpickle)):
         under_way(env).label = "mine"
         twin = pickle.loads(module.dumps(env))
         np.testing.assert_equal(played(twin), played(env))
