@@ -15,6 +15,7 @@ EXAMPLES = [code for page in PAGES for code in re.findall(r"```python\n(.*?)```"
 @pytest.mark.parametrize("code", EXAMPLES, ids=range(len(EXAMPLES)))
 def test_the_examples_run(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SB3_LOGDIR", str(tmp_path))
     if "simcraft.load" in code:
         assert main(["train", "fire-maze", "--steps", "1", "--device", "cpu"]) == 0
     exec(code, {})
