@@ -1,0 +1,52 @@
+import math
+import types
+
+import numpy as np
+import pytest
+import torch
+
+from simcraft.learn.imitation import FromEpisodes, FromExpert
+from simcraft.learn.runs import RunFolder
+from simcraft.learn.settings import PPOSettings
+from tests.simcraft.learn.toys import Fates, valuing_by_observation
+
+
+def test_the_loss_by_hand():
+    network = valuing_by_observation()
+    network.head.bias.data[:2] = torch.tensor([0.2, 0.8]).log()
+    episode = types.SimpleNamespace(actions=[0])
+    imitation = FromEpisodes([episode], network, PPOSettings(value_weight=0.5, entropy_weight=0))
+    observations, ignored = torch.tensor([[1], [3]], dtype=torch.uint8), torch.tensor([7.0, -7.0])
+    loss = imitation.loss(observations, torch.tensor([0, 1]), ignored, ignored, torch.zeros(2), remaining=1)
+    assert loss.item() == pytest.approx(0.5 * (1 + 9) / 2 - (math.log(0.2) + math.log(0.8)) / 2)
+
+
+@pytest.mark.parametrize("remaining", [1, 0.25])
+def test_the_expert_labels_every_step_and_takes_ever_fewer(remaining):
+    envs, network = Fates(), valuing_by_observation()
+    envs.batch = types.SimpleNamespace(planner=lambda _: lambda _: np.ones(3, np.int64))
+    network.head.bias.data[0] = 50
+    imitation = FromExpert(envs, network, PPOSettings(horizon=500))
+    imitation.start(0)
+    imitation.iterate(remaining)
+    assert imitation.examples.all()
+    assert imitation.source.actions.float().mean().item() == pytest.approx(remaining, abs=0.04)
+
+
+def test_the_expert_teaches_the_ghast_what_ppo_cannot_find_in_as_many_steps(tmp_path, result):
+    flags = "train", "ghast-tennis", "--device", "cpu", "--steps", 250_000, "--worlds", 128, "--minibatch", 512
+    taught = result(*flags, "--demos", "expert", "--imitation", 1, "--out", tmp_path / "taught")
+    assert taught["success_rate"] > 0.9 > 0.6 > result(*flags, "--out", tmp_path / "alone")["success_rate"]
+    assert RunFolder(tmp_path / "taught").read().demonstrators == ("script",)
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [("--worlds", 64), ("--algo", "dqn", "--worlds", 8), ("--algo", "evolve"), ("--malmo", "stand-in", "--horizon", 1)],
+)
+def test_every_learner_starts_from_a_dataset(tmp_path, result, learner):
+    result("record", "fire-maze", "--agent", "expert", "--episodes", 60, "--out", tmp_path / "shown")
+    flags = "--demos", tmp_path / "shown", "--steps", 1, "--device", "cpu", "--out", tmp_path / "run"
+    trained = result("train", "fire-maze", *learner, *flags)
+    assert trained["success_rate"] > trained["random"]["success_rate"] + 0.15
+    assert trained["steps"] > 0
