@@ -94,7 +94,9 @@ def inheriting(given: Namespace, parent: RunFolder, algo: str) -> dict[str, Any]
     from simcraft.learn.inheriting import network_settings
 
     settings, kind = network_settings(parent), SETTINGS[algo]
-    if algo != "ppo" and settings.pop("memory"):
+    if algo == "ppo":
+        settings.setdefault("memory", 0)
+    elif "memory" in settings:
         raise InputError(f"{parent.path} has a memory, which only ppo can learn with")
     if algo == "evolve" and settings.get("encoder", "dense") != "dense":
         raise InputError(f"{parent.path} has convolutions, which evolve cannot breed")

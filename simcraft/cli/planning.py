@@ -41,7 +41,7 @@ def _set_up(given: Namespace, name: str) -> SetUp | None:
 
 def wanted_device(given: Namespace, name: str, folder: RunFolder) -> str:
     """A user's own rules need not compile for CUDA, and a mission's take minutes to. Only PPO is one graph there."""
-    algo = folder.read().algo if given.resume and folder.description.exists() else given.algo or "ppo"
+    algo = folder.described().algo if given.resume and folder.description.exists() else given.algo or "ppo"
     suits_cuda = algo == "ppo" and name != MISSION and not is_task_file(name)
     return "cpu" if given.device == "auto" and not suits_cuda else str(given.device)
 
@@ -53,8 +53,8 @@ def new_run(given: Namespace, name: str, task: "Task[Any]", device: str) -> Run:
     algo, set_up = given.algo or "ppo", _set_up(given, name) or SetUp({})
     _check_learner(given, algo)
     _check_task(given, algo, task)
-    settings = default_settings(task, "cpu" if given.malmo else device, algo) | dict(set_up.settings)
-    settings |= GAME_SETTINGS[algo] if given.malmo else {}
+    settings = default_settings(task, "cpu" if given.malmo else device, algo)
+    settings |= {**(GAME_SETTINGS[algo] if given.malmo else {}), **set_up.settings}
     settings |= inheriting(given, RunFolder(given.parent), algo) if given.parent else {}
     steps = GAME_STEPS if given.malmo else set_up.steps
     budget = {"steps": steps} if steps else {"seconds": max(task.training_seconds, SLOWER.get(algo, 0))}

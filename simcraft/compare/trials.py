@@ -10,12 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from simcraft.checked import checked
 from simcraft.compare.labels import digest
-from simcraft.files import damaged, read_json
+from simcraft.files import damaged
 from simcraft.learn.curve import Point
-from simcraft.learn.runs import FORMAT, Run, RunFolder
-from simcraft.learn.settings import SETTINGS
+from simcraft.learn.runs import Run, RunFolder
 from simcraft.transfer.ledger import Ledger
 from simcraft_sim.errors import InputError
 
@@ -44,15 +42,7 @@ class Trial:
 
 
 def read_run(path: Path) -> Run:
-    """Unlike `RunFolder.read`, this makes no task."""
-    description = RunFolder(path).description
-    stored = read_json(description, FORMAT)
-    try:
-        if isinstance(settings := stored.get("settings"), dict) and str(stored.get("algo")) in SETTINGS:
-            stored["settings"] = checked(SETTINGS[stored["algo"]], settings, "setting")
-        run = checked(Run, stored, "field")
-    except InputError as error:
-        raise damaged(description, error) from None
+    description, run = RunFolder(path).description, RunFolder(path).described()
     if run.scores and not run.scores.keys() >= ({"before", "after"} if run.is_fine_tuned else {"trained"}):
         raise damaged(description, "it lacks its final scores")
     for scores in run.scores.values():

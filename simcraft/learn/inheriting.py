@@ -22,11 +22,11 @@ FIRST_EXPLORATION = 0.1
 
 def network_settings(parent: RunFolder) -> dict[str, Any]:
     """Those that give its layers again. `auto` might choose another encoder for another task."""
-    settings, encoder = parent.read().settings, parent.policy().network.encoder
-    if encoder and settings.encoder == "auto":
+    settings, network = parent.read().settings, parent.policy().network
+    if (encoder := network.encoder) and settings.encoder == "auto":
         settings = dataclasses.replace(settings, encoder="conv" if encoder.convolutions else "dense")
-    shape = {"width": settings.width, "layers": settings.layers, "memory": getattr(settings, "memory", 0)}
-    return shape | ({"encoder": settings.encoder} if encoder else {})
+    names = "width", "layers", *["memory"] * bool(network.memory), *["encoder"] * bool(encoder)
+    return {name: getattr(settings, name) for name in names}
 
 
 @torch.no_grad()

@@ -113,20 +113,27 @@ class RunFolder:
     def write(self, run: Run) -> None:
         write_json(self.description, dataclasses.asdict(run))
 
-    def read(self) -> Run:
+    def described(self) -> Run:
+        """Without making its task."""
         if not self.description.is_file():
             raise InputError(f"{self.path} is not a run folder: it has no run.json; make one with `simcraft train`")
         stored = read_json(self.description, FORMAT)
         try:
             if isinstance(settings := stored.get("settings"), dict) and str(stored.get("algo")) in SETTINGS:
                 stored["settings"] = checked(SETTINGS[stored["algo"]], settings, "setting")
-            run = checked(Run, stored, "field")
-            if not is_task_file(run.task):
-                run.make_task()
+            return checked(Run, stored, "field")
         except InputError as error:
             raise damaged(self.description, error) from None
+
+    def read(self) -> Run:
+        run = self.described()
         if is_task_file(run.task):
             check_trusted(Path(run.task), self.path)
+            return run
+        try:
+            run.make_task()
+        except InputError as error:
+            raise damaged(self.description, error) from None
         return run
 
     def policy(self, device: str = "cpu") -> "Policy":

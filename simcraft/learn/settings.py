@@ -110,7 +110,7 @@ GAME_SETTINGS: Mapping[str, Mapping[str, Any]] = {
         **{"clip": 0.6, "value_weight": 3.0, "learning_rate": 2e-3, "entropy_weight": 0.01},
         **{"barrier_weight": 0.0, "novelty_weight": 0.0},
     },
-    "dqn": {"worlds": 1, "horizon": 64, "minibatch": 128, "reuse": 32, "learning_rate": 1e-3, "epsilon_steps": 0},
+    "dqn": {"worlds": 1, "horizon": 64, "minibatch": 128, "reuse": 32, "learning_rate": 1e-3, "epsilon_spread": 2},
 }
 
 # A pretrained critic is less noisy than the returns of a few episodes, so the advantages lean on it.

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 import signal
@@ -51,11 +52,10 @@ def trained(path, case, lifetime=None):
             super()._save()
 
     for lives in range(1, 25):
-        try:
+        with contextlib.suppress(KilledError):
             Mortal(folder.read(), folder).train()
             return folder.weights.read_bytes(), lives
-        except KilledError:
-            pass
+    raise AssertionError("it never got to the end")
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -97,7 +97,8 @@ def command(tmp_path):
 
     yield start
     for process in started:
-        process.poll() is None and process.terminate()
+        if process.poll() is None:
+            process.terminate()
 
 
 def finished(process):
