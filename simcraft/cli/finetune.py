@@ -87,7 +87,15 @@ def _planned(given: Namespace, parent: RunFolder) -> Run:
     if algo != stored.algo:  # evolution leaves no critic to lean on
         settings["gae_lambda"] = own["gae_lambda"]
     fields = {"task": stored.task, "options": _options(given, stored), "parent": str(parent.path)}
-    return planned(given, algo, settings, {"steps": GAME_STEPS}, **fields, played_in="unknown")
+    return planned(
+        given,
+        algo,
+        settings,
+        {"steps": GAME_STEPS},
+        **fields,
+        played_in="unknown",
+        evaluation_seed=stored.evaluation_seed,
+    )
 
 
 def _resumed(given: Namespace, folder: RunFolder) -> Run:
@@ -112,7 +120,9 @@ def _score(
     from simcraft.transfer.measuring import Transfer
 
     policy, path = Policy(copy.deepcopy(network).cpu()), training.folder.path / name
-    transfer = Transfer(policy, training.run.make_task(), malmo, path, episodes, seed=0, resume=path.exists())
+    transfer = Transfer(
+        policy, training.run.make_task(), malmo, path, episodes, training.run.evaluation_seed, resume=path.exists()
+    )
     transfer.game = transfer.game or game
     run_with_progress(transfer, f"Scoring {name.partition('-')[0]}")
     return transfer

@@ -96,11 +96,12 @@ def task_of(name: str, given: Namespace, base: dict[str, Any] | None = None) -> 
 def add_player(parser: ArgumentParser) -> None:
     parser.add_argument("source", metavar="RUN|TASK", help="a run folder, or a task to play with --agent")
     parser.add_argument("--agent", help="random, expert, or another of the task's scripted agents")
-    parser.add_argument("--seed", type=int, default=0, help="which unseen levels to play (default: 0)")
+    parser.add_argument("--seed", type=int, help="which unseen levels to play (default: 0, or the run's own)")
     add_options(parser)
 
 
 def player_of(given: Namespace) -> "tuple[Task[Any], Agent]":
+    """Also settles `given.seed`."""
     from simcraft.learn.runs import RunFolder
 
     folder = RunFolder(Path(given.source))
@@ -108,11 +109,13 @@ def player_of(given: Namespace) -> "tuple[Task[Any], Agent]":
     if is_task and (given.agent or not folder.description.exists()):
         if not given.agent:
             raise InputError(f"{given.source} is a task: add --agent random or --agent expert, or give a run folder")
+        given.seed = given.seed or 0
         return task_of(given.source, given), given.agent
     if not folder.path.exists():
         raise InputError(f"{given.source} is neither a run folder nor a task; the tasks are {', '.join(CATALOGUE)}")
     run = folder.read()
     task = task_of(run.task, given, run.options)
+    given.seed = run.evaluation_seed if given.seed is None else given.seed
     if not given.agent and task.channels != (trained := run.make_task().channels):
         raise InputError(
             f"{folder.path} learnt from {', '.join(trained) or 'state'}, and cannot play from "

@@ -63,6 +63,7 @@ def new_run(given: Namespace, name: str, task: "Task[Any]", device: str) -> Run:
         "options": dataclasses.asdict(task.options),
         "played_in": "unknown" if given.malmo else "simulator",
         "parent": given.parent and str(given.parent),
+        "evaluation_seed": RunFolder(given.parent).read().evaluation_seed if given.parent else 0,
         "demos": _sources(given),
         "imitation": given.imitation or Run.imitation,
         "curriculum": given.curriculum and bool(task.easier()),
@@ -74,6 +75,17 @@ def new_run(given: Namespace, name: str, task: "Task[Any]", device: str) -> Run:
     if given.curriculum and not plan.curriculum:
         logging.getLogger("simcraft").warning("This task has no easier version, so training starts on the task itself.")
     return plan
+
+
+def with_demonstrations(plan: Run) -> tuple[Run, list[Any]]:
+    """Reads them, and notes in the run who made them and which levels they have shown."""
+    if not plan.demos:
+        return plan, []
+    from simcraft.demos.sources import unseen_from
+
+    episodes, makers = plan.demonstrations()
+    seed = max(plan.evaluation_seed, unseen_from(episodes))
+    return dataclasses.replace(plan, demonstrators=tuple(makers), evaluation_seed=seed), episodes
 
 
 def resumed_run(given: Namespace, name: str, folder: RunFolder) -> Run:

@@ -1,7 +1,6 @@
 """Train a policy, evaluate it, and write a run folder."""
 
 import contextlib
-import dataclasses
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from simcraft.cli.console import levels_heading, output, print_scores, working
 from simcraft.cli.flags import add_malmo, add_options, malmo_of, malmo_words
 from simcraft.cli.learning import GAME_STEPS, add_learning, check_plan, folder_of, resumable, train_with_progress
-from simcraft.cli.planning import named_task, new_run, resumed_run, wanted_device
+from simcraft.cli.planning import named_task, new_run, resumed_run, wanted_device, with_demonstrations
 from simcraft.games import STAND_IN_NOTE
 from simcraft.learn import ranks
 from simcraft.learn.runs import Run, RunFolder
@@ -69,10 +68,7 @@ def run(given: Namespace) -> dict[str, Any]:
                 )
             )
             check_plan(plan, device)
-            demonstrations: list[Any] = []
-            if plan.demos and not given.resume:
-                demonstrations, makers = plan.demonstrations()
-                plan = dataclasses.replace(plan, demonstrators=tuple(makers))
+            plan, demonstrations = (plan, []) if given.resume else with_demonstrations(plan)
             players = None
             if malmo:
                 from simcraft.players import players_at
@@ -106,7 +102,7 @@ def _evaluate(training: "Training") -> dict[str, Any]:
         "trained": policy,
         **{name: name for name in (*task.planners.keys() & {"expert"}, "random")},
     }
-    scores = {name: evaluate(task, agent, episodes) for name, agent in agents.items()}
+    scores = {name: evaluate(task, agent, episodes, training.run.evaluation_seed) for name, agent in agents.items()}
     if task.options.levels:
         scores["training_levels"] = evaluate_training_levels(task, policy, episodes)
     return training.conclude(scores) | scores.pop("trained") | scores

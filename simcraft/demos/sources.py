@@ -1,5 +1,6 @@
 """Demonstrations from wherever they lie."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from simcraft.demos.recordings import read_recordings
 from simcraft.evaluation import MAX_EPISODES, SEED_SPACING
 from simcraft.kernels import EVALUATION_SEEDS
 from simcraft.tasks.task import Task
+from simcraft_sim.errors import InputError
 
 
 def demonstrations(source: str, task: Task[Any]) -> tuple[list[Demonstration], str]:
@@ -19,22 +21,17 @@ def demonstrations(source: str, task: Task[Any]) -> tuple[list[Demonstration], s
         episodes, by, _, _, unjudged = read_dataset(source, task)
         if unjudged:
             note("%s episodes of %s have no known outcome, and count as no success.", unjudged, source)
-    _note_leaks(episodes, source, task)
+    if task.held_out:  # there are no other levels to score on
+        kept = [each for each in episodes if (each.seed or 0) < EVALUATION_SEEDS]
+        if not kept:
+            raise InputError(f"all episodes of {source} are of held-out levels, which are kept for evaluation")
+        if len(kept) < len(episodes):
+            note("%s episodes of %s are of held-out levels, and are left out.", len(episodes) - len(kept), source)
+        episodes = kept
     return episodes, by
 
 
-def evaluation_sets(episodes: list[Demonstration]) -> list[int]:
-    """For each episode whose level `simcraft eval` could play, the `--seed` with which it would."""
+def unseen_from(episodes: Iterable[Demonstration]) -> int:
+    """The `--seed` of `simcraft eval` from which on it plays none of their levels, as it would a transfer's."""
     places = (divmod(each.seed - EVALUATION_SEEDS, SEED_SPACING) for each in episodes if each.seed is not None)
-    return [number for number, place in places if number >= 0 and place < MAX_EPISODES]
-
-
-def _note_leaks(episodes: list[Demonstration], source: str, task: Task[Any]) -> None:
-    if task.held_out and (count := sum((each.seed or 0) >= EVALUATION_SEEDS for each in episodes)):
-        note("%s episodes of %s are of held-out levels, which are not unseen after learning from them.", count, source)
-    elif task.has_unseen_levels and (sets := evaluation_sets(episodes)):
-        note(
-            "%s episodes of %s are of the levels of `simcraft eval --seed %s`, which are not unseen after learning "
-            "from them; score with --seed %s.",
-            *(len(sets), source, min(sets), min(set(range(len(sets) + 1)) - set(sets))),
-        )
+    return max((number + 1 for number, place in places if number >= 0 and place < MAX_EPISODES), default=0)

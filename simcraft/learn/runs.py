@@ -45,6 +45,8 @@ class Run:
     """Who made the episodes in each of those."""
     imitation: Annotated[float, Field(gt=0, le=1)] = 0.1
     """The most of the budget that they take."""
+    evaluation_seed: Annotated[int, Field(ge=0)] = 0
+    """The first set of evaluation levels that no demonstration has shown it, or an ancestor."""
     curriculum: bool = False
     ranks: Annotated[int, Field(ge=1)] = 1
     played_in: Literal["simulator", "game", "stand-in", "unknown"] = "simulator"

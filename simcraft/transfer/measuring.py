@@ -101,7 +101,7 @@ class Transfer:
         self.episodes = check_episodes(episodes) or self.ledger.episodes or EPISODES
         self.game = next((pair.played_in for pair in self.ledger.pairs.values()), "")
         self._asking, self._simulating = threading.Lock(), threading.Lock()
-        self._simulator, self._replayer = Batch(task, 1), Replayer(task)
+        self._simulator, self._replayer = Batch(task, 1, whole_levels=True), Replayer(task)
 
     @property
     def pairs(self) -> list[Pair]:

@@ -256,3 +256,9 @@ def test_a_harvest_that_follows_its_own_luck_breaks_no_rule():
     played = play_episode(batch, lambda _: expert(None)[0], 5)
     comparison = Replayer(task).compare(batch.levels.memory[0], 1005, played, LagCounts())
     assert (comparison.first.cause, comparison.first_by_rule) == ("chance", None)
+
+
+def test_a_level_that_the_simulator_writes_in_parts_is_transferred_whole(tmp_path, result):
+    flags = "-o", "timing=ideal", "-o", "length=60", "--malmo", "stand-in", "--episodes", 2, "--out", tmp_path
+    measured = result("transfer", "lava-corridor", "--agent", "random", *flags)
+    assert measured["simulator"]["episodes"] == measured["game"]["episodes"] == 2

@@ -60,7 +60,6 @@ def test_a_transfers_recordings_give_what_was_played(name, options, tmp_path, mo
         expected = game.observations, sent, game.rewards, game.success, game.timeout, game.figures, seed
         np.testing.assert_equal(tuple(episode), expected)
     assert "2 recordings are of SimCraft's stand-in" in caplog.text
-    assert ("simcraft eval --seed 0" in caplog.text) == task.has_unseen_levels
     assert "left out" not in caplog.text
     assert "nearest" not in caplog.text
 

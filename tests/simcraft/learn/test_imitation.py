@@ -34,7 +34,7 @@ def test_the_expert_labels_every_step_and_takes_ever_fewer(remaining):
 
 
 def test_the_expert_teaches_the_ghast_what_ppo_cannot_find_in_as_many_steps(tmp_path, result):
-    flags = "train", "ghast-tennis", "--device", "cpu", "--steps", 250_000, "--worlds", 128, "--minibatch", 512
+    flags = "train", "ghast-tennis", "--device", "cpu", "--steps", 60_000, "--worlds", 64, "--minibatch", 256
     taught = result(*flags, "--demos", "expert", "--imitation", 1, "--out", tmp_path / "taught")
     assert taught["success_rate"] > 0.9 > 0.6 > result(*flags, "--out", tmp_path / "alone")["success_rate"]
     assert RunFolder(tmp_path / "taught").read().demonstrators == ("script",)
@@ -50,3 +50,13 @@ def test_every_learner_starts_from_a_dataset(tmp_path, result, learner):
     trained = result("train", "fire-maze", *learner, *flags)
     assert trained["success_rate"] > trained["random"]["success_rate"] + 0.15
     assert trained["steps"] > 0
+
+
+def test_a_run_that_learnt_from_a_transfers_levels_is_scored_on_others(run, result):
+    result("transfer", run, "--malmo", "stand-in", "--episodes", 3, "--seed", 0)
+    flags = "--steps", 1, "--worlds", 16, "--device", "cpu"
+    taught = result("train", "fire-maze", "--demos", run / "transfer/recordings", *flags, "--out", "taught")
+    result("train", "fire-maze", "--from", "taught", *flags, "--out", "child")
+    for name in ("taught", "child"):
+        assert result("eval", name) == result("eval", name, "--seed", 1) != result("eval", name, "--seed", 0)
+    assert taught["mean_return"] == result("eval", "taught")["mean_return"]

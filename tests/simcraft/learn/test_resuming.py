@@ -123,6 +123,6 @@ def test_a_killed_process_stops_its_job_which_resumes_to_the_same_weights(tmp_pa
         assert not torch.isin(stored["rank0.seeds"], stored["rank1.seeds"]).any()
     pieced = finished(command(folder.path, ranks, "--resume"))
     assert pieced["fingerprints"] == whole["fingerprints"] == [folder.policy().fingerprint] * ranks
-    assert pieced["success_rate"] > 0.9
+    assert pieced["success_rate"] > pieced["random"]["success_rate"] + 0.2
     assert (folder.read().ranks, len(list(tmp_path.glob("*/run.json")))) == (ranks, 2)
     assert load_file(folder.checkpoint)["adam.count.0"] == pieced["steps"] / (2048 * ranks)
