@@ -23,6 +23,7 @@ from simcraft.cli.learning import (
 )
 from simcraft.cli.transfer import run_with_progress
 from simcraft.games import STAND_IN_NOTE, Malmo
+from simcraft.learn import ranks
 from simcraft.learn.runs import Run, RunFolder
 from simcraft.learn.settings import FINE_TUNING_SETTINGS
 from simcraft.profiles import as_profile
@@ -49,6 +50,8 @@ def run(given: Namespace) -> dict[str, Any]:
 
     malmo, parent = malmo_of(given), RunFolder(given.source)
     assert malmo
+    if ranks.COUNT > 1:
+        raise InputError("fine-tuning is one process, whatever the number of games; run it without torchrun")
     with working("Starting"):
         from simcraft.learn.training import Training
         from simcraft.players import players_at

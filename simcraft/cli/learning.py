@@ -102,7 +102,9 @@ def inheriting(given: Namespace, parent: RunFolder, algo: str) -> dict[str, Any]
         raise InputError(f"{parent.path} has convolutions, which evolve cannot breed")
     for name, value in given_settings(given, algo).items():
         if name in settings and getattr(checked(kind, {name: value}, "setting"), name) != settings[name]:
-            raise InputError(f"a run keeps the network of {parent.path}; leave out {flag_of(name)}")
+            raise InputError(
+                f"a run keeps the network of {parent.path}, whose {name} is {settings[name]}; leave out {flag_of(name)}"
+            )
     return settings
 
 

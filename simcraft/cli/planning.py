@@ -39,11 +39,28 @@ def _set_up(given: Namespace, name: str) -> SetUp | None:
     return DQN_PRESETS[given.preset]
 
 
-def wanted_device(given: Namespace, name: str, folder: RunFolder) -> str:
+def _as_flags(set_up: SetUp, given: Namespace) -> Namespace:
+    unset = {name: value for name, value in set_up.settings.items() if getattr(given, name) is None}
+    return Namespace(**vars(given) | unset)
+
+
+def device_of(given: Namespace, name: str, folder: RunFolder) -> str:
     """A user's own rules need not compile for CUDA, and a mission's take minutes to. Only PPO is one graph there."""
+    from simcraft.arrays import device_for
+
     algo = folder.described().algo if given.resume and folder.description.exists() else given.algo or "ppo"
-    suits_cuda = algo == "ppo" and name != MISSION and not is_task_file(name)
-    return "cpu" if given.device == "auto" and not suits_cuda else str(given.device)
+    if given.device == "auto" and (algo != "ppo" or name == MISSION or is_task_file(name)):
+        return "cpu"
+    device = device_for(given.device, simulating=not given.malmo)
+    if ranks.COUNT == 1 or not device.startswith("cuda"):
+        return device
+    import torch
+
+    if device == "cuda" and torch.cuda.device_count() >= ranks.LOCAL_COUNT:
+        return f"cuda:{ranks.LOCAL_RANK}"
+    if ranks.LOCAL_COUNT > 1:
+        raise InputError("each rank needs a GPU of its own; give --device cuda and fewer ranks, or --device cpu")
+    return device
 
 
 def new_run(given: Namespace, name: str, task: "Task[Any]", device: str) -> Run:
@@ -51,10 +68,11 @@ def new_run(given: Namespace, name: str, task: "Task[Any]", device: str) -> Run:
     from simcraft.learn.sizing import default_settings
 
     algo, set_up = given.algo or "ppo", _set_up(given, name) or SetUp({})
+    given = _as_flags(set_up, given)
     _check_learner(given, algo)
     _check_task(given, algo, task)
     settings = default_settings(task, "cpu" if given.malmo else device, algo)
-    settings |= {**(GAME_SETTINGS[algo] if given.malmo else {}), **set_up.settings}
+    settings |= GAME_SETTINGS[algo] if given.malmo else {}
     settings |= inheriting(given, RunFolder(given.parent), algo) if given.parent else {}
     steps = GAME_STEPS if given.malmo else set_up.steps
     budget = {"steps": steps} if steps else {"seconds": max(task.training_seconds, SLOWER.get(algo, 0))}
@@ -65,7 +83,7 @@ def new_run(given: Namespace, name: str, task: "Task[Any]", device: str) -> Run:
         "parent": given.parent and str(given.parent),
         "evaluation_seed": RunFolder(given.parent).read().evaluation_seed if given.parent else 0,
         "demos": _sources(given),
-        "imitation": given.imitation or Run.imitation,
+        "imitation": Run.imitation if given.imitation is None else given.imitation,
         "curriculum": given.curriculum and bool(task.easier()),
     }
     plan = planned(given, algo, settings, budget, **fields)
@@ -89,7 +107,7 @@ def with_demonstrations(plan: Run) -> tuple[Run, list[Any]]:
 
 
 def resumed_run(given: Namespace, name: str, folder: RunFolder) -> Run:
-    stored, set_up = folder.read(), _set_up(given, name) or SetUp({})
+    stored, given = folder.read(), _as_flags(_set_up(given, name) or SetUp({}), given)
     _check_learner(given, stored.algo)
     return resumed(
         given,
@@ -97,11 +115,11 @@ def resumed_run(given: Namespace, name: str, folder: RunFolder) -> Run:
         stored,
         task=name == stored.task,
         options=name != stored.task or named_task(given, stored.options)[1].options == stored.make_task().options,
-        learner=given.algo in (None, stored.algo) and set_up.settings.keys() <= vars(stored.settings).keys(),
+        learner=given.algo in (None, stored.algo),
         back_end=bool(given.malmo) == (stored.played_in != "simulator"),
         command=not stored.is_fine_tuned,
         parent=given.parent is None or str(given.parent) == stored.parent,
-        demonstrations=_sources(given) in ((), stored.demos) and given.imitation in (None, str(stored.imitation)),
+        demonstrations=_sources(given) in ((), stored.demos) and given.imitation in (None, stored.imitation),
         curriculum=stored.curriculum or not (given.curriculum and stored.make_task().easier()),
     )
 
@@ -117,7 +135,7 @@ def _sources(given: Namespace) -> tuple[str, ...]:
 def _check_learner(given: Namespace, algo: str) -> None:
     if ranks.COUNT > 1 and (algo != "ppo" or given.malmo):
         raise InputError("torchrun's ranks share only ppo, in the simulator; run this as one process")
-    if given.imitation and not (given.demos or given.resume):
+    if given.imitation is not None and not (given.demos or given.resume):
         raise InputError("--imitation is for demonstrations; add --demos")
     for is_given, what in (
         (algo == "evolve", "evolve, whose generations each take hundreds of episodes,"),

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from simcraft.cli.console import levels_heading, output, print_scores, working
 from simcraft.cli.flags import add_malmo, add_options, malmo_of, malmo_words
 from simcraft.cli.learning import GAME_STEPS, add_learning, check_plan, folder_of, resumable, train_with_progress
-from simcraft.cli.planning import named_task, new_run, resumed_run, wanted_device, with_demonstrations
+from simcraft.cli.planning import device_of, named_task, new_run, resumed_run, with_demonstrations
 from simcraft.games import STAND_IN_NOTE
 from simcraft.learn import ranks
 from simcraft.learn.runs import Run, RunFolder
@@ -40,7 +40,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="first imitate these: Minari datasets, Malmo recordings, or the word expert",
     )
     parser.add_argument(
-        "--imitation", metavar="SHARE", help=f"the most of the budget that this takes (default: {Run.imitation})"
+        "--imitation",
+        type=float,
+        metavar="SHARE",
+        help=f"the most of the budget that this takes (default: {Run.imitation})",
     )
     add_learning(
         parser, f"the task's seconds, or with --malmo {GAME_STEPS:,}", "runs/TASK", {algo: {} for algo in SETTINGS}
@@ -49,18 +52,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(given: Namespace) -> dict[str, Any]:
-    from simcraft.arrays import device_for
-
     with contextlib.ExitStack() as stack:
         with working("Starting"):
             name, task = named_task(given)  # a typing error is then reported before PyTorch has loaded
             malmo = malmo_of(given)
             folder = folder_of(given, Path("runs", Path(given.task[0]).resolve().stem))
-            device = device_for(wanted_device(given, name, folder), simulating=not malmo)
-            device = f"cuda:{ranks.LOCAL_RANK}" if device == "cuda" and ranks.COUNT > 1 else device
+            device = device_of(given, name, folder)
             stack.enter_context(ranks.joined(device))
-            # When torchrun starts a failed job again, it repeats the command line.
-            given.resume |= bool(ranks.RESTARTS and given.out and folder.description.exists())
             folder, plan = ranks.leaders(
                 lambda: (
                     folder,

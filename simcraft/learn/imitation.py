@@ -1,4 +1,4 @@
-"""Pretraining on demonstrations. The policy copies their actions, while the critic learns as PPO's does."""
+"""Pretraining on demonstrations. It is PPO, but for a policy that gains by copying their actions."""
 
 import threading
 from collections.abc import Sequence

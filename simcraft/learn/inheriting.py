@@ -1,6 +1,5 @@
 """A new run's first weights, from another run. Inputs and actions are matched by what they mean."""
 
-import dataclasses
 import itertools
 import math
 from collections.abc import Hashable, Sequence
@@ -22,11 +21,13 @@ FIRST_EXPLORATION = 0.1
 
 def network_settings(parent: RunFolder) -> dict[str, Any]:
     """Those that give its layers again. `auto` might choose another encoder for another task."""
-    settings, network = parent.read().settings, parent.policy().network
-    if (encoder := network.encoder) and settings.encoder == "auto":
-        settings = dataclasses.replace(settings, encoder="conv" if encoder.convolutions else "dense")
-    names = "width", "layers", *["memory"] * bool(network.memory), *["encoder"] * bool(encoder)
-    return {name: getattr(settings, name) for name in names}
+    run, network = parent.read(), parent.policy().network
+    settings = {"width": run.settings.width, "layers": run.settings.layers, "encoder": run.settings.encoder}
+    if settings["encoder"] == "auto":
+        settings["encoder"] = "conv" if network.encoder and network.encoder.convolutions else "dense"
+    if not (network.encoder or run.make_task().state_grid):
+        del settings["encoder"]
+    return settings | ({"memory": network.memory} if network.memory else {})
 
 
 @torch.no_grad()

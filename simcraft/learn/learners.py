@@ -37,14 +37,17 @@ def in_games(run: Run, games: Games, network: Network, anchor: Network | None) -
 
 def imitating(run: Run, network: Network, device: str, episodes: Sequence[Any] | None) -> Learner[Any]:
     """Without episodes, it learns from the expert. Whatever learner follows, this one has PPO's settings."""
-    if not isinstance(settings := run.settings, PPOSettings) or run.played_in != "simulator" or device != "cpu":
-        settings = PPOSettings(**default_settings(run.make_task(), "cpu"))
-    settings = dataclasses.replace(settings, barrier_weight=0, novelty_weight=0)
+    own, usual = vars(run.settings), default_settings(run.make_task(), "cpu")
+    if run.algo == "ppo" and run.played_in == "simulator" and device == "cpu":
+        usual = own
+    elif run.played_in == "simulator":
+        usual["worlds"] = min(usual["worlds"], own["worlds"])
+    changes = {name: own[name] for name in own.keys() & {"discount", "reward_scale"}}
+    settings = PPOSettings(**usual | changes | {"barrier_weight": 0, "novelty_weight": 0})
     if episodes is None:
         return FromExpert(_worlds(run, settings.worlds, "cpu"), network.cpu(), settings)
-    if run.played_in == "simulator":
-        _worlds(run, 1, device)  # so that they compile before the clock starts
-    return FromEpisodes(episodes, network.to(device), settings)
+    # Stored rewards may be of other options, and would then swamp the actions in the loss.
+    return FromEpisodes(episodes, network.to(device), dataclasses.replace(settings, value_weight=0))
 
 
 def _worlds(run: Run, count: int, device: str, **changes: Any) -> VectorEnv:

@@ -16,13 +16,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _LAUNCHED = "TORCHELASTIC_RUN_ID" in os.environ
-RANK, COUNT, LOCAL_RANK, LOCAL_COUNT, RESTARTS = (
-    int(os.environ[name]) if _LAUNCHED else alone
-    for name, alone in {
-        **{"RANK": 0, "WORLD_SIZE": 1, "LOCAL_RANK": 0, "LOCAL_WORLD_SIZE": 1},
-        "TORCHELASTIC_RESTART_COUNT": 0,
-    }.items()
-)
+RANK, LOCAL_RANK = (int(os.environ[name]) if _LAUNCHED else 0 for name in ("RANK", "LOCAL_RANK"))
+COUNT, LOCAL_COUNT = (int(os.environ[name]) if _LAUNCHED else 1 for name in ("WORLD_SIZE", "LOCAL_WORLD_SIZE"))
 LEADS = RANK == 0
 
 

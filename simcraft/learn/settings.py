@@ -116,7 +116,7 @@ GAME_SETTINGS: Mapping[str, Mapping[str, Any]] = {
 # A pretrained critic is less noisy than the returns of a few episodes, so the advantages lean on it.
 FINE_TUNING_SETTINGS = {
     "ppo": {**GAME_SETTINGS["ppo"], "gae_lambda": 0.1, "anchor_weight": 0.05, "exploration": 0.25},
-    "dqn": {**GAME_SETTINGS["dqn"], "learning_rate": 3e-4},
+    "dqn": {**GAME_SETTINGS["dqn"], "learning_rate": 3e-4, "epsilon_steps": 0},
 }
 
 

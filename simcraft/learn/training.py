@@ -94,7 +94,7 @@ class Training:
     @property
     def done(self) -> float:
         """The share of the budget that is spent."""
-        return self._share(self.seconds, self.steps)
+        return max(self._share(self.seconds, self.steps), self.course.is_over)
 
     def _share(self, seconds: float, steps: int) -> float:
         return seconds / self.run.seconds if self.run.seconds else steps / (self.run.steps or 1)
@@ -154,10 +154,12 @@ class Training:
             self.steps += learner.source.steps * ranks.COUNT
             self._agree(latest, interrupted)
             totals += latest
-            passed = course.stages_left > 0 and course.is_passed(latest, self.done, iterations)
+            passed = course.is_passed(latest, self.done, iterations)
             if self._is_in_games:
                 break
         episodes, *sums = totals.tolist()
+        if ranks.COUNT == 1:  # a GPU has only now caught up
+            self._agree(totals, interrupted)
         if not all(tensor.isfinite().all() for tensor in learner.state().values()):
             raise RunError("the weights are no longer finite; start a new run with a lower --learning-rate")
         row = self.seconds, self.steps, *(total / max(episodes, 1) for total in sums), course.stages_left
@@ -179,7 +181,9 @@ class Training:
         if imitated and not self.course.stage.teacher:
             hand_over(before.network, self.run.make_task(), "ppo", self.run.algo)
         self.learner = self._learner_of(before.network)
-        if not imitated:
+        if imitated:  # the next learner's worlds may have had to compile
+            self._started = time.perf_counter() - self.seconds
+        else:
             fill(self.learner.state(), before.state())
         self.learner.start(self._seed())
 
@@ -188,10 +192,14 @@ class Training:
         if ranks.LEADS:
             self.folder.write(self.run)
 
+    @property
+    def _rank(self) -> int:
+        """Over stored episodes all ranks act as the leader, or their minibatches would not pair up."""
+        return 0 if self.course.stage.teacher == "episodes" else ranks.RANK
+
     def _seed(self) -> int:
         """For training levels: unrelated to other runs', to other ranks', and to this run's at other steps."""
-        rank = 0 if self.course.stage.teacher == "episodes" else ranks.RANK  # or their minibatches would not pair up
-        return int(np.random.SeedSequence([self.run.seed, self.steps, rank]).generate_state(1, np.uint64)[0]) >> 2
+        return int(np.random.SeedSequence([self.run.seed, self.steps, self._rank]).generate_state(1, np.uint64)[0]) >> 2
 
     def _save(self) -> None:
         if self._players and self._players.game and self.run.played_in == "unknown":
@@ -222,5 +230,5 @@ class Training:
         self.learner = self._learner_of(self.run.make_network())
         fill(self.learner.state(), stored)
         self.learner.start(self._seed())
-        if under_way := under(f"rank{ranks.RANK}", stored):
+        if under_way := under(f"rank{self._rank}", stored):
             self.learner.go_on(under_way)

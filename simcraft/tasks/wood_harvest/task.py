@@ -91,7 +91,7 @@ class WoodHarvest(Task[WoodHarvestOptions]):
         """Trees stand close, and an episode is short."""
         options = self.options
         most, seconds = MOST_OAKS if options.terrain == "forest" else MOST_TREES, -(-options.seconds // 4)
-        counts = most, (most + options.trees) // 2
+        counts = dict.fromkeys([most, (most + options.trees) // 2])
         return [{"trees": trees, "seconds": seconds, "goal": -(-options.goal // 4)} for trees in counts]
 
     def _capacity(self) -> Capacity:

@@ -42,9 +42,13 @@ def test_a_stage_is_passed_by_success_or_when_its_share_is_spent():
     def passed(episodes, successes, done=0.3):
         return course.is_passed(torch.tensor([episodes, successes, 0, 0]), done, 1e9)
 
-    # A test takes 128 episodes, of which 96 must succeed.
-    assert [passed(127, 95), passed(1, 0), passed(127, 95), passed(1, 1)] == [False, False, False, True]
-    assert [passed(0, 0, 0.39), passed(0, 0, 0.41)] == [False, True]
+    assert course.remaining(0.2, 1e9) == pytest.approx(0.8 / 16)
+    # A round takes 128 episodes, of which 116 must succeed, or 64 and no more than in the last.
+    assert [passed(127, 115), passed(1, 0), passed(127, 115), passed(1, 1)] == [False, False, False, True]
+    assert course.remaining(0.2, 1e9) == pytest.approx(0.8 * 5 / 16)
+    course.move_on()
+    assert [passed(128, successes) for successes in (63, 62, 70, 69)] == [False, False, False, True]
+    assert [passed(0, 0, 0.59), passed(0, 0, 0.61)] == [False, True]
 
 
 def test_a_curriculum_climbs_to_its_task_and_is_scored_on_it(tmp_path, result, monkeypatch):
@@ -76,7 +80,8 @@ def test_a_run_starts_from_anothers_weights_at_another_size(run, result):
     larger = result("train", "fire-maze", "--device", "cpu", *flags)
     torch.testing.assert_close(simcraft.load("larger").network.state_dict(), simcraft.load(run).network.state_dict())
     assert RunFolder(run.parent / "larger").read().parent == str(run)
-    assert result("train", "fire-maze", "--resume", "--steps", larger["steps"] + 1, "--out", "larger")["steps"]
+    resumed = result("train", "fire-maze", "--resume", "--steps", larger["steps"] + 1, "--out", "larger")
+    assert resumed["steps"] == 2 * larger["steps"]
 
 
 def test_inputs_and_actions_are_matched_by_their_meaning(tmp_path):
@@ -105,10 +110,15 @@ def test_another_task_by_sight_keeps_what_was_learnt_of_depth(tmp_path, encoder)
 
 
 @pytest.mark.parametrize(("old", "new"), [("ppo", "dqn"), ("dqn", "ppo"), ("evolve", "ppo"), ("ppo", "evolve")])
-def test_another_learner_starts_with_the_same_choices(tmp_path, old, new):
+def test_another_learner_starts_with_the_same_choices_on_its_own_scale(tmp_path, old, new):
     parent = stored(tmp_path, plan("fire-maze", algo=old))
-    ours = inherited(parent, plan("fire-maze", algo=new, settings=network_settings(parent)))
-    assert outputs(ours, "fire-maze")[:4].argmax(0).equal(outputs(parent.policy().network, "fire-maze")[:4].argmax(0))
+    heir = inherited(parent, plan("fire-maze", algo=new, settings=network_settings(parent)))
+    ours, theirs = (outputs(network, "fire-maze")[:4] for network in (heir, parent.policy().network))
+    assert ours.argmax(0).equal(theirs.argmax(0))
+    if new == "ppo":  # an untrained network's likeliest action has about a quarter
+        assert 0.5 < ours.softmax(0).amax(0).mean() < 0.97
+    else:
+        torch.testing.assert_close(ours, theirs / (100 if new == "dqn" else 1))
 
 
 @pytest.mark.parametrize(
@@ -118,6 +128,7 @@ def test_another_learner_starts_with_the_same_choices(tmp_path, old, new):
         ("fire-maze --from run -o observation=pixels", "shares no observation"),
         ("fire-maze --from run -o inputs=published", "shares no observation"),
         ("fire-maze --from run --width 8", "leave out --width"),
+        ("fire-maze --from run --algo dqn --preset marlo", "whose width is 64"),
         ("fire-maze --from nowhere", "not a run folder"),
         ("fire-maze --from run --malmo stand-in", "simcraft finetune"),
         ("fire-maze --curriculum --malmo stand-in", "for the simulator"),

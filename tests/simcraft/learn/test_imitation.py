@@ -60,3 +60,14 @@ def test_a_run_that_learnt_from_a_transfers_levels_is_scored_on_others(run, resu
     for name in ("taught", "child"):
         assert result("eval", name) == result("eval", name, "--seed", 1) != result("eval", name, "--seed", 0)
     assert taught["mean_return"] == result("eval", "taught")["mean_return"]
+
+
+def test_a_dataset_of_other_rewards_is_cloned_and_the_clone_outlives_the_first_updates(tmp_path, monkeypatch, result):
+    monkeypatch.chdir(tmp_path)
+    result("record", "fire-maze", "--agent", "expert", "--episodes", 60, "-o", "rewards=published", "--out", "shown")
+    flags = "train", "fire-maze", "--demos", "shown", "--device", "cpu", "--steps", 30_000
+    clone = result(*flags, "--imitation", 1, "--out", "clone")
+    assert clone["steps"] == 0
+    assert clone["success_rate"] > clone["random"]["success_rate"] + 0.15
+    assert result(*flags, "--imitation", 1, "--out", "clone", "--resume")["fingerprints"] == clone["fingerprints"]
+    assert result(*flags, "--out", "more")["success_rate"] > clone["success_rate"] - 0.1
