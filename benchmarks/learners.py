@@ -21,7 +21,7 @@ WAYS = {
     "dqn": ("--algo", "dqn"),
     "evolve": ("--algo", "evolve"),
 }
-CLIMBS = ((("-o", "size=21"), 60, SEEDS), (("--preset", "inferno"), 180, SEEDS[:1]))
+CLIMBS = ((("-o", "size=21"), 20), (("--preset", "inferno"), 60))
 
 
 def scored(task: str, seconds: float, *flags: object, seed: int = 0) -> str:
@@ -57,8 +57,8 @@ def learners() -> Iterator[str]:
 
 
 def curriculum() -> Iterator[str]:
-    for options, seconds, seeds in CLIMBS:
-        for seed in seeds:
+    for options, seconds in CLIMBS:
+        for seed in SEEDS:
             for flags in (WAYS["ppo"], WAYS["ppo --curriculum"]):
                 words = "fire-maze", *options, *flags, "--seconds", seconds, "--seed", seed, "--device", "cpu"
                 printed = output_of(sys.executable, "-m", "benchmarks.learners", *words, cores=2)

@@ -43,9 +43,10 @@ _MISUSES = {
 class WorldFaultError(RunError):
     """A world cannot go on as the game would."""
 
-    def __init__(self, world: int, fault: Fault) -> None:
-        super().__init__(world, fault)
-        self.world, self.fault = world, fault
+    def __init__(self, world: "int | WorldFaultError", fault: Fault = Fault.NOT_RESET) -> None:
+        """Gymnasium raises a worker's error again by calling its class on it."""
+        super().__init__(*world.args if isinstance(world, WorldFaultError) else (world, fault))
+        self.world, self.fault = self.args
 
     def __str__(self) -> str:
         if self.fault in _MISUSES:

@@ -18,7 +18,7 @@ LEAST_MUTATION = 0.2  # of the first
 class Evolution(Learner[EvolveSettings]):
     """Each member has some of the worlds. The run's policy is the mean of the last generation's parents.
 
-    All members play the same levels, until every world has finished an episode. Fitness is the mean return.
+    All members play the same levels, until every world has finished an episode.
     """
 
     source: Rollout
@@ -42,11 +42,10 @@ class Evolution(Learner[EvolveSettings]):
         for step in rollout:
             rollout.take(step, self.actions(rollout.observations[step]))
         self._scores += rollout.ended
-        episodes, _, returns, _ = self._scores
-        if not episodes.all():  # so far, the shorter episodes would outweigh the longer
+        if not self._scores[0].all():  # so far, the shorter episodes would outweigh the longer
             return torch.zeros(4, device=self.device)
         totals = self._scores.sum(1)
-        self.breed((returns / episodes).view(self.settings.population, -1).mean(1), remaining)
+        self.breed(ranking_of(self._scores.unflatten(1, (self.settings.population, -1))), remaining)
         self._deal()
         return totals
 
@@ -62,10 +61,10 @@ class Evolution(Learner[EvolveSettings]):
         return outputs.clamp(-1, 1) if network.action_space.shape else outputs.max(1).indices
 
     @torch.no_grad()
-    def breed(self, fitness: Tensor, remaining: float) -> None:
+    def breed(self, ranking: Tensor, remaining: float) -> None:
         """A child takes each unit whole from one of its parents. The fittest member lives on unchanged."""
         settings, count = self.settings, self.settings.population
-        parents = fitness.topk(max(round(settings.parents * count), 1)).indices
+        parents = ranking[: max(round(settings.parents * count), 1)]
         mothers, fathers = parents[(self._draw(torch.rand, 2, count) * len(parents)).long()]
         fathers = fathers.where(self._draw(torch.rand, count) < settings.crossover, mothers)
         mothers[0] = fathers[0] = parents[0]
@@ -95,6 +94,16 @@ class Evolution(Learner[EvolveSettings]):
 
     def scratch(self) -> dict[str, Tensor]:
         return {"scores": self._scores}
+
+
+def ranking_of(scores: Tensor) -> Tensor:
+    """The members, fittest first, from their worlds' totals: by success, and then by reward for each step.
+
+    By return alone, members would put off a win to go on collecting the small rewards that lead to it.
+    """
+    episodes, successes, returns, steps = scores
+    by_reward = (returns / steps).mean(1).argsort(descending=True)
+    return by_reward[(successes / episodes).mean(1)[by_reward].argsort(descending=True, stable=True)]
 
 
 def _genes_of(layer: nn.Linear) -> Tensor:

@@ -42,8 +42,8 @@ def imitating(run: Run, network: Network, device: str, episodes: Sequence[Any] |
         usual = own
     elif run.played_in == "simulator":
         usual["worlds"] = min(usual["worlds"], own["worlds"])
-    changes = {name: own[name] for name in own.keys() & {"discount", "reward_scale"}}
-    settings = PPOSettings(**usual | changes | {"barrier_weight": 0, "novelty_weight": 0})
+    usual = usual | {name: own[name] for name in own.keys() & {"discount", "reward_scale"}}
+    settings = dataclasses.replace(PPOSettings(**usual), barrier_weight=0, novelty_weight=0)
     if episodes is None:
         return FromExpert(_worlds(run, settings.worlds, "cpu"), network.cpu(), settings)
     # Stored rewards may be of other options, and would then swamp the actions in the loss.

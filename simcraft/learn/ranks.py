@@ -30,6 +30,9 @@ def joined(device: str) -> Iterator[None]:
 
     if on_cuda := device.startswith("cuda"):
         torch.cuda.set_device(device)
+    # Gloo's threads spin while they wait for ours. If they may push it off its core, a message takes 4 ms.
+    if hasattr(os, "SCHED_BATCH"):
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     torch.distributed.init_process_group("cpu:gloo,cuda:nccl" if on_cuda else "gloo")
     try:
         yield

@@ -17,6 +17,7 @@ from simcraft import InputError
 from simcraft.checked import option
 from simcraft.tasks import CATALOGUE
 from simcraft.tasks.fire_maze.task import FireMaze, FireMazeOptions
+from simcraft_sim.errors import Fault, WorldFaultError
 
 # A worker that has not imported simcraft does so for this form of id.
 MAZE = "simcraft:simcraft/FireMaze-v0"
@@ -97,3 +98,8 @@ def test_an_environment_goes_to_a_worker_and_comes_back(method):
             returned = pool.apply(operator.attrgetter("unwrapped"), [env])
             theirs = pool.apply(operator.methodcaller("step", action), [env])
             np.testing.assert_equal([theirs, returned.step(action)], [env.step(action)] * 2)
+
+
+def test_a_fault_survives_the_way_that_gymnasium_raises_a_workers_error_again():
+    sent = pickle.loads(pickle.dumps(WorldFaultError(3, Fault.CHUNKS_FULL)))
+    assert str(type(sent)(sent)).startswith("world 3 has filled its `chunks` buffer")

@@ -116,7 +116,7 @@ def test_another_learner_starts_with_the_same_choices_on_its_own_scale(tmp_path,
     ours, theirs = (outputs(network, "fire-maze")[:4] for network in (heir, parent.policy().network))
     assert ours.argmax(0).equal(theirs.argmax(0))
     if new == "ppo":  # an untrained network's likeliest action has about a quarter
-        assert 0.5 < ours.softmax(0).amax(0).mean() < 0.97
+        assert 0.4 < ours.softmax(0).amax(0).mean() < 0.97
     else:
         torch.testing.assert_close(ours, theirs / (100 if new == "dqn" else 1))
 

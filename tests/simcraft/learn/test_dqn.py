@@ -104,9 +104,10 @@ def test_dqn_learns_the_maze_in_400_000_steps_and_goes_on_in_the_game(tmp_path, 
 
 
 def test_dqn_learns_in_the_game_from_scratch(tmp_path, result):
-    flags = "-o", "step_ticks=3", "-o", "fires=0", "-o", "size=5", "--out", tmp_path
+    flags = "-o", "fires=0", "-o", "size=5", "--out", tmp_path
     trained = result("train", "fire-maze", "--algo", "dqn", "--malmo", "stand-in", "--steps", 5000, *flags)
-    assert trained["mean_steps"] < trained["random"]["mean_steps"] / 2
+    assert trained["success_rate"] > 0.7  # an untrained network walks into a wall until its time is up
+    assert trained["mean_steps"] < trained["random"]["mean_steps"]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from simcraft.envs import VectorEnv
-from simcraft.learn.evolution import Evolution
+from simcraft.learn.evolution import Evolution, ranking_of
 from simcraft.learn.network import Network
 from simcraft.learn.policy import Policy
 from simcraft.learn.runs import Run
@@ -20,15 +20,13 @@ def numbered(**settings):
     evolution.random.manual_seed(0)
     for genes in evolution.genes:
         genes[:] = torch.arange(64.0)[:, None, None]
-    fitness = torch.zeros(64)
-    fitness[[5, 9]] = torch.tensor([1.0, 2.0])
-    return evolution, fitness
+    return evolution, torch.tensor([9, 5, 0, 1])
 
 
 @pytest.mark.parametrize(("crossover", "mixed"), [(0, 0), (1, 0.5)])
 def test_a_child_takes_whole_units_from_the_fittest(crossover, mixed):
-    evolution, fitness = numbered(crossover=crossover, mutation=1e-9)
-    evolution.breed(fitness, 1.0)
+    evolution, ranking = numbered(crossover=crossover, mutation=1e-9)
+    evolution.breed(ranking, 1.0)
     hidden = evolution.genes[0]
     assert hidden.unique().tolist() == [5, 9]
     assert (hidden[0] == 9).all()
@@ -40,8 +38,8 @@ def test_a_child_takes_whole_units_from_the_fittest(crossover, mixed):
 
 @pytest.mark.parametrize(("remaining", "deviation"), [(1, 0.1), (0.5, 0.05), (0, 0.02)])
 def test_mutation_falls_with_the_budget_and_spares_the_fittest(remaining, deviation):
-    evolution, fitness = numbered(mutation=0.1)
-    evolution.breed(fitness, remaining)
+    evolution, ranking = numbered(mutation=0.1)
+    evolution.breed(ranking, remaining)
     noise = evolution.genes[0] - evolution.genes[0].round()
     assert not noise[0].any()
     assert noise[1:].std().item() == pytest.approx(deviation, rel=0.1)
@@ -67,9 +65,14 @@ def test_members_play_the_same_levels_each_as_its_own_network_would(task, option
         torch.testing.assert_close(Policy(network)(seen), actions, atol=1e-3, rtol=0)
 
 
-def test_fitness_is_the_mean_return_once_every_world_has_finished(monkeypatch):
+def test_members_rank_by_success_and_then_by_reward_for_each_step():
+    members = [[2, 1, 90, 10], [1, 1, 8, 100], [4, 4, 4, 20], [1, 0, 99, 1]]  # episodes, successes, returns, steps
+    assert ranking_of(torch.tensor(members).T[..., None].float()).tolist() == [2, 1, 0, 3]
+
+
+def test_a_generation_lasts_until_every_world_has_finished(monkeypatch):
     class Staggered(Fates):
-        """World N ends every N + 1 steps, and each step pays 1."""
+        """World N ends every N + 1 steps, and each step pays N + 1."""
 
         def reset(self, seed):
             self.steps = 0
@@ -78,14 +81,14 @@ def test_fitness_is_the_mean_return_once_every_world_has_finished(monkeypatch):
         def step(self, actions):
             self.steps += 1
             observations, rewards, *_, info = super().step(actions)
-            return observations, rewards, self.steps % np.arange(1, 4) == 0, np.zeros(3, bool), info
+            return observations, rewards.cumsum(), self.steps % np.arange(1, 4) == 0, np.zeros(3, bool), info
 
     bred, network = [], numbered()[0].network
-    monkeypatch.setattr(Evolution, "breed", lambda _, fitness, remaining: bred.append(fitness.tolist()))
+    monkeypatch.setattr(Evolution, "breed", lambda _, ranking, remaining: bred.append(ranking.tolist()))
     evolution = Evolution(Staggered(), network, EvolveSettings(worlds=3, population=3, horizon=2))
     evolution.start(0)
     assert [evolution.iterate(1.0)[0].item() for _ in range(4)] == [0, 4 + 2 + 1] * 2
-    assert bred == [[1, 2, 3]] * 2
+    assert bred == [[2, 1, 0]] * 2
 
 
 def test_evolution_learns_the_maze_in_3_000_000_steps_and_ppo_fine_tunes_it(tmp_path, result):
