@@ -102,7 +102,7 @@ def ranking_of(scores: Tensor) -> Tensor:
     By return alone, members would put off a win to go on collecting the small rewards that lead to it.
     """
     episodes, successes, returns, steps = scores
-    by_reward = (returns / steps).mean(1).argsort(descending=True)
+    by_reward: Tensor = (returns / steps).mean(1).argsort(descending=True)
     return by_reward[(successes / episodes).mean(1)[by_reward].argsort(descending=True, stable=True)]
 
 

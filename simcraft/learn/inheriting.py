@@ -63,14 +63,16 @@ def inherited(parent: RunFolder, plan: Run) -> Network:
 
 
 @torch.no_grad()
-def hand_over(network: Network, task: Task[Any], old: str, new: str) -> None:
-    """Scale the actions' outputs for another learner, which changes no choice."""
-    if old == new or new == "evolve" or network.log_std is not None:
-        return
-    for part in (network.head.weight, network.head.bias):
-        part[:-1] *= LOGITS_A_WORTH if new == "ppo" else 1 / LOGITS_A_WORTH
-    if new == "ppo":
-        soften(network, task, FIRST_EXPLORATION)
+def hand_over(network: Network, task: Task[Any], old: str | None, new: str) -> None:
+    """Scale the actions' outputs for another learner, which changes no choice. `old` is None after imitation."""
+    if network.log_std is not None:
+        if old is None:  # a control that was never shown to move has been left no spread to explore with
+            soften(network, task, FIRST_EXPLORATION)
+    elif new not in (old or "ppo", "evolve"):
+        for part in (network.head.weight, network.head.bias):
+            part[:-1] *= LOGITS_A_WORTH if new == "ppo" else 1 / LOGITS_A_WORTH
+        if new == "ppo":
+            soften(network, task, FIRST_EXPLORATION)
 
 
 def _state_labels(old: Task[Any], new: Task[Any]) -> tuple[Sequence[Hashable], ...]:

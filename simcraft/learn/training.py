@@ -179,7 +179,7 @@ class Training:
         before, imitated = self.learner, self.course.stage.teacher
         self.course.move_on()
         if imitated and not self.course.stage.teacher:
-            hand_over(before.network, self.run.make_task(), "ppo", self.run.algo)
+            hand_over(before.network, self.run.make_task(), None, self.run.algo)
         self.learner = self._learner_of(before.network)
         if imitated:  # the next learner's worlds may have had to compile
             self._started = time.perf_counter() - self.seconds

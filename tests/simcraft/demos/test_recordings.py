@@ -149,3 +149,9 @@ def test_a_recording_that_cannot_be_used_is_refused_or_named(mission, ticks, com
     (tmp_path / "._good.tgz").write_text("macOS's")
     assert len(demonstrations(str(tmp_path), task)[0]) == 1
     assert (caplog.text.count("Left out the recording"), cause in caplog.text) == (1, True)
+
+
+def test_held_out_missions_are_never_learnt_from(tmp_path, monkeypatch):
+    task, _ = transferred(tmp_path, monkeypatch, "mission", xml=[WALKS, WALKS], held_out=1, max_steps=3)
+    with pytest.raises(InputError, match="kept for evaluation"):
+        demonstrations(str(tmp_path), task)

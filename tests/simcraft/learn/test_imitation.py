@@ -71,3 +71,13 @@ def test_a_dataset_of_other_rewards_is_cloned_and_the_clone_outlives_the_first_u
     assert clone["success_rate"] > clone["random"]["success_rate"] + 0.15
     assert result(*flags, "--imitation", 1, "--out", "clone", "--resume")["fingerprints"] == clone["fingerprints"]
     assert result(*flags, "--out", "more")["success_rate"] > clone["success_rate"] - 0.1
+
+
+def test_a_control_that_was_never_shown_to_move_can_still_be_explored(tmp_path, result):
+    options = "ghast-tennis", "-o", "actions=continuous"
+    result("record", *options, "--episodes", 4, "--out", tmp_path / "shown")
+    flags = "--demos", tmp_path / "shown", "--imitation", 1, "--learning-rate", 0.05, "--device", "cpu", "--steps", 1
+    result("train", *options, *flags, "--out", tmp_path / "run")
+    # A tenth of a Gaussian lies beyond 1.645 deviations, which are to be 0.25.
+    narrowest = RunFolder(tmp_path / "run").policy().network.log_std.exp().min().item()
+    assert narrowest == pytest.approx(0.25 / 1.645, rel=1e-3)

@@ -234,3 +234,16 @@ def test_an_item_is_seen_and_pays_when_it_is_picked_up():
         rewards.append(batch.rewards[0])
     assert rewards == pytest.approx([-0.01, 0.24])
     assert (batch.memories["diamonds"][0], batch.observations[0, 221:].sum()) == (1, 0)
+
+
+def test_the_published_inputs_are_viveres_codes_around_the_player_for_four_steps():
+    codes = {"carpet": 0, "sea_lantern": 1, "fire": 4, "emerald_block": 5, "beacon": 6, "air": 7}
+    coded = np.vectorize({BY_NAME[name].kind: code for name, code in codes.items()}.get)
+    batch, grids = started(1, size=10, inputs="published", step_ticks=3), []
+    for action in (SOUTH, EAST, SOUTH, WEST, NORTH):
+        x, z = (int(batch.backend.senses[axis][0]) for axis in "xz")
+        grids.append(np.pad(coded(feet(batch)[0]), 6, constant_values=7)[z : z + 13, x : x + 13])
+        np.testing.assert_equal(batch.observations.reshape(13, 13, 4), np.dstack((grids[:1] * 3 + grids)[-4:]))
+        batch.actions[0] = action
+        batch.step()
+    assert (grids[0] != grids[-1]).any()

@@ -49,6 +49,14 @@ def test_ghasts_start_10_to_20_blocks_away_on_any_bearing():
     assert (summons["y"].min().round(), summons["y"].max().round()) == (3, 8)
 
 
+def test_a_narrow_arc_lies_straight_ahead():
+    batch = Batch(make_task("ghast-tennis", arc=60), 500)
+    batch.reset(0)
+    summons = batch.levels["orders"][:, -1]
+    right = np.degrees(np.arctan2(summons["x"] - 0.5, 0.5 - summons["z"]))
+    assert (right.min(), right.max()) == pytest.approx((-30, 30), abs=1)
+
+
 def test_the_set_up_is_the_authors():
     batch = Batch(make_task("ghast-tennis", "classic"), 200)
     batch.reset(0)
