@@ -1,6 +1,7 @@
 """The other learners, and the aids to learning, beside PPO. All is on 2 cores, and scored on unseen levels."""
 
 import copy
+import functools
 import json
 import os
 import statistics
@@ -21,7 +22,8 @@ WAYS = {
     "dqn": ("--algo", "dqn"),
     "evolve": ("--algo", "evolve"),
 }
-CLIMBS = ((("-o", "size=21"), 20), (("--preset", "inferno"), 60))
+CLIMBS = ((("-o", "size=21"), 20, SEEDS), (("--preset", "inferno"), 60, SEEDS[:1]))
+SHARES = 0.75, 0.9
 
 
 def scored(task: str, seconds: float, *flags: object, seed: int = 0) -> str:
@@ -57,8 +59,8 @@ def learners() -> Iterator[str]:
 
 
 def curriculum() -> Iterator[str]:
-    for options, seconds in CLIMBS:
-        for seed in SEEDS:
+    for options, seconds, seeds in CLIMBS:
+        for seed in seeds:
             for flags in (WAYS["ppo"], WAYS["ppo --curriculum"]):
                 words = "fire-maze", *options, *flags, "--seconds", seconds, "--seed", seed, "--device", "cpu"
                 printed = output_of(sys.executable, "-m", "benchmarks.learners", *words, cores=2)
@@ -66,7 +68,7 @@ def curriculum() -> Iterator[str]:
 
 
 def climb(words: list[str]) -> str:
-    """Trains, keeping the policy of each point, and then finds the first with 90% of the expert's escapes."""
+    """Trains, keeping the policy of each point, and then finds the first with each share of the expert's escapes."""
     from simcraft.cli import main
     from simcraft.evaluation import evaluate
     from simcraft.learn.policy import Policy
@@ -85,9 +87,10 @@ def climb(words: list[str]) -> str:
         main(["train", *words, "--out", path])
         run = RunFolder(Path(path)).read()
     expert, last = (run.scores[name]["success_rate"] for name in ("expert", "trained"))
-    task = run.make_task()
-    first = next((f"{at:.1f} s" for at, policy in kept if evaluate(task, policy)["success_rate"] >= 0.9 * expert), None)
-    return f"reaches 90% of the expert's {expert:.1%} after {first or 'more than its budget'}, and ends at {last:.1%}"
+    task, score = run.make_task(), functools.cache(lambda policy: evaluate(task, policy)["success_rate"])
+    firsts = (next((f"{at:.1f} s" for at, policy in kept if score(policy) >= share * expert), "-") for share in SHARES)
+    times = ", ".join(f"{share:.0%} after {first}" for share, first in zip(SHARES, firsts, strict=True))
+    return f"of the expert's {expert:.1%}, {times}; it ends at {last:.1%}"
 
 
 def ranks() -> Iterator[str]:

@@ -23,12 +23,15 @@ from simcraft.learn.sizing import default_settings
 
 IN_THE_SIMULATOR: dict[str, Callable[..., Learner[Any]]] = {"ppo": PPO, "dqn": DQN, "evolve": Evolution}
 IN_A_GAME: dict[str, Callable[..., Learner[Any]]] = {"ppo": GamePPO, "dqn": GameDQN}
+EASY_BATCHES = 4  # easy episodes end soon, so PPO finds as many endings in a batch this many times smaller
 
 
 def in_simulator(run: Run, stage: Stage, network: Network, device: str) -> Learner[Any]:
-    return IN_THE_SIMULATOR[run.algo](
-        _worlds(run, run.settings.worlds, device, **stage.options), network.to(device), run.settings
-    )
+    if isinstance(settings := run.settings, PPOSettings) and stage.options:
+        smaller: Any = {name: -(-getattr(settings, name) // EASY_BATCHES) for name in ("worlds", "minibatch")}
+        settings = dataclasses.replace(settings, **smaller)
+    envs = _worlds(run, settings.worlds, device, **stage.options)
+    return IN_THE_SIMULATOR[run.algo](envs, network.to(device), settings)
 
 
 def in_games(run: Run, games: Games, network: Network, anchor: Network | None) -> Learner[Any]:
