@@ -65,7 +65,8 @@ class Training:
         else:
             self.learner = self._learner_of(self._first_network())
             self.learner.start(self._seed())
-            self._save()
+            if run.parent:  # which may be gone by the time that this run is resumed
+                self._save()
 
     def _first_network(self) -> Network:
         run, network = self.run, self.run.make_network()

@@ -13,7 +13,7 @@ from minari.data_collector import EpisodeBuffer
 from simcraft.demos import datasets
 from simcraft.demos.datasets import Recorder, usual_path
 from simcraft.demos.episodes import demonstrate
-from simcraft.demos.sources import demonstrations
+from simcraft.demos.sources import demonstrations, unseen_from
 from simcraft.evaluation import first_seed
 from simcraft.tasks import make_task
 from simcraft_sim.errors import InputError
@@ -234,21 +234,17 @@ def test_a_harmed_dataset_is_refused(harm, cause):
     assert not Path("minari").exists()
 
 
-def test_evaluation_levels_are_named(caplog):
+def test_the_sets_of_evaluation_levels_that_were_shown_are_skipped():
     saved("clean", [0, 2**63 + 2**31])  # as Minari draws them: on the evaluation side, but in no set
-    demonstrations("clean", make_task(MAZE))
-    assert not caplog.text
     saved("leaky", [3, first_seed(0) + 999, first_seed(1)])
-    demonstrations("leaky", make_task(MAZE))
-    assert "2 episodes of leaky" in caplog.text
-    assert "score with --seed 2" in caplog.text
+    assert [unseen_from(demonstrations(name, make_task(MAZE))[0]) for name in ("clean", "leaky")] == [0, 2]
 
 
-def test_held_out_missions_are_named(caplog):
+def test_held_out_missions_are_left_out(caplog):
     options = {"xml": [STRIDES, STRIDES], "held_out": 1, "max_steps": 2}
     task = make_task("mission", **options)
     Recorder("set", "mission", task, "script").extend(played(task, [0, 2**63 + 2**31], "random"))
-    demonstrations("set", task)
+    assert [each.seed for each in demonstrations("set", task)[0]] == [0]
     assert "1 episodes of set are of held-out levels" in caplog.text
     assert minari.MinariDataset("set/data").recover_environment().task.options == task.options
 

@@ -4,11 +4,11 @@ import torch
 import simcraft
 from simcraft.envs import VectorEnv
 from simcraft.learn import learners
+from simcraft.learn.checkpoints import write_tensors
 from simcraft.learn.course import Course
 from simcraft.learn.inheriting import inherited, network_settings
 from simcraft.learn.runs import Run, RunFolder
 from simcraft.learn.settings import SETTINGS
-from simcraft.learn.training import Training
 from simcraft.tasks import CATALOGUE, make_task, task_class
 
 PRESETS = [(name, preset) for name in CATALOGUE for preset in task_class(name).presets]
@@ -66,7 +66,7 @@ def test_a_curriculum_climbs_to_its_task_and_is_scored_on_it(tmp_path, result, m
 
 def stored(path, run):
     (folder := RunFolder(path)).create(run)
-    Training(run, folder)
+    write_tensors(run.make_network().state_dict(), folder.weights)
     return folder
 
 

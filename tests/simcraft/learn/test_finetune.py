@@ -9,6 +9,7 @@ import simcraft
 from simcraft.cli import main
 from simcraft.envs import VectorEnv
 from simcraft.learn import game_ppo, training
+from simcraft.learn.runs import RunFolder
 from simcraft.learn.softening import soften
 from simcraft.tasks import make_task
 from tests.games import served
@@ -101,6 +102,6 @@ def test_a_slow_update_stretches_no_step_in_flight(run, result, monkeypatch):
 def test_train_learns_in_the_game_from_scratch(tmp_path, result):
     flags = "-o", "step_ticks=3", "-o", "fires=0", "-o", "size=5", "--device", "cpu", "--out", tmp_path
     trained = result("train", "fire-maze", "--malmo", "stand-in:2", "--steps", 12_000, *flags)
-    curve = load_file(tmp_path / "checkpoint.safetensors")["curve"]
+    lengths = [point.mean_steps for point in RunFolder(tmp_path).points()]
     assert (trained["stand_in"], json.loads((tmp_path / "run.json").read_bytes())["parent"]) == (True, None)
-    assert curve[-5:, -1].mean() < curve[:5, -1].mean() / 2  # the steps that an episode takes
+    assert sum(lengths[-5:]) < sum(lengths[:5]) / 2
