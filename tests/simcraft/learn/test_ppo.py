@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from simcraft.evaluation import evaluate
+from simcraft.learn import ranks
 from simcraft.learn.adam import Adam
 from simcraft.learn.network import Network
 from simcraft.learn.policy import Policy
@@ -87,3 +88,10 @@ def test_ppo_learns_the_maze_in_1_000_000_steps():
     for done in range(iterations):
         ppo.iterate(1 - done / iterations)
     assert evaluate(envs.task, Policy(ppo.network), 500)["success_rate"] > 0.95
+
+
+def test_gradients_are_averaged_over_ranks(monkeypatch):
+    monkeypatch.setattr(ranks, "COUNT", 2)
+    monkeypatch.setattr(torch.distributed, "all_reduce", lambda own: own.add_(torch.tensor([3.0, 6, 9])))
+    means = ranks.averaged([torch.tensor([[1.0, 2.0]]), torch.tensor([3.0])])
+    assert [each.tolist() for each in means] == [[[2, 4]], [6]]
